@@ -1,0 +1,1 @@
+"""Studies, their recordings, and the work that people do on them."""

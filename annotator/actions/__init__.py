@@ -1,0 +1,1 @@
+"""Every write: one transaction, its audit event, its jobs."""

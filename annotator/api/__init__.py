@@ -1,0 +1,1 @@
+"""The REST API that the browser tools and scripts share."""

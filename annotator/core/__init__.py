@@ -1,0 +1,1 @@
+"""Geometry and statistics: arrays in, arrays out."""

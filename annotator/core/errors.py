@@ -1,0 +1,5 @@
+"""The one error that is written for the person who caused it."""
+
+
+class BadInput(Exception):
+    """Input that cannot be used. The message is one line that names the cause, and is shown as it is."""

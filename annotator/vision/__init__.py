@@ -1,0 +1,1 @@
+"""Video, engines and tracking."""

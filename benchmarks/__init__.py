@@ -1,0 +1,1 @@
+"""Timings and accuracy figures beside their targets: ./run bench."""

@@ -1,0 +1,1 @@
+"""Settings, URLs, the facegold command and the embedded server."""

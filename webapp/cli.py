@@ -1,0 +1,43 @@
+"""The facegold command."""
+
+import os
+from importlib import import_module
+from typing import Any
+
+import click
+
+from annotator.core.errors import BadInput
+
+# Each module defines a click command of the subcommand's name.
+SUBCOMMANDS = {
+    "serve": "webapp.serve",
+    "link": "annotator.management.link",
+    "export": "annotator.management.export",
+    "landmarks": "annotator.management.landmarks",
+    "agreement": "annotator.management.agreement",
+    "models": "annotator.management.models",
+}
+
+
+class Subcommands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(SUBCOMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in SUBCOMMANDS:
+            return None
+        return getattr(import_module(SUBCOMMANDS[cmd_name]), cmd_name)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly when the reader of a pipe has gone.
+        except (BadInput, OSError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=Subcommands)
+def main() -> None:
+    """Turn clinical face videos into a gold-standard data set."""
+    os.environ["DJANGO_SETTINGS_MODULE"] = "webapp.settings"
