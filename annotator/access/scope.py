@@ -1,0 +1,62 @@
+"""The rows that a user may reach."""
+
+from uuid import UUID
+
+from django.contrib.auth.models import AnonymousUser
+from django.db.models import Q, QuerySet
+from django.shortcuts import get_object_or_404
+
+from annotator.models import Assignment, Export, Job, Member, Recording, User
+
+Visitor = User | AnonymousUser
+ROLE_FOR_KIND = {Assignment.Kind.LANDMARKS: "is_annotator", Assignment.Kind.RATING: "is_clinician"}
+
+
+def memberships(user: Visitor) -> QuerySet[Member]:
+    return Member.objects.filter(user__pk=user.pk, left_at=None).select_related("study", "user")
+
+
+def as_member(user: Visitor, study_id: UUID) -> Member:
+    return get_object_or_404(memberships(user), study_id=study_id)
+
+
+def as_admin(user: Visitor, study_id: UUID) -> Member:
+    return get_object_or_404(memberships(user), study_id=study_id, is_admin=True)
+
+
+def _run_by(user: Visitor) -> Q:
+    return Q(study__in=memberships(user).filter(is_admin=True).values("study"))
+
+
+def managed_recordings(user: Visitor) -> QuerySet[Recording]:
+    return Recording.objects.filter(_run_by(user)).select_related("study", "participant", "task")
+
+
+def managed_jobs(user: Visitor) -> QuerySet[Job]:
+    return Job.objects.filter(_run_by(user))
+
+
+def managed_members(user: Visitor) -> QuerySet[Member]:
+    return Member.objects.filter(_run_by(user), left_at=None).select_related("study", "user")
+
+
+def own_exports(user: Visitor) -> QuerySet[Export]:
+    return Export.objects.filter(owner__in=memberships(user).filter(is_admin=True))
+
+
+def own_assignments(user: Visitor) -> QuerySet[Assignment]:
+    """Everything given to this user in a role that they still hold, including work that is not ready."""
+    in_role = Q()
+    for kind, role in ROLE_FOR_KIND.items():
+        in_role |= Q(kind=kind, **{f"member__{role}": True})
+    own = Assignment.objects.filter(in_role, member__user__pk=user.pk, member__left_at=None)
+    return own.exclude(state=Assignment.State.HANDED_ON)
+
+
+def ready_assignments(user: Visitor) -> QuerySet[Assignment]:
+    """What this user can open now. A hidden repeat waits until its original is submitted."""
+    prepared = Q(key_frame=None) | Q(key_frame__prepared=True)
+    original_done = Q(repeat_of=None) | Q(
+        repeat_of__state__in=[Assignment.State.SUBMITTED, Assignment.State.LOCKED]
+    )
+    return own_assignments(user).filter(prepared, original_done)

@@ -1,0 +1,26 @@
+"""Tables and their constraints."""
+
+from annotator.models.jobs import AgreementReport, AuditEvent, Export, Job
+from annotator.models.people import Link, Member, User
+from annotator.models.recordings import KeyFrame, Participant, PreLabel, Recording
+from annotator.models.studies import Study, Task
+from annotator.models.work import Assignment, Plan, Revision
+
+__all__ = [
+    "AgreementReport",
+    "Assignment",
+    "AuditEvent",
+    "Export",
+    "Job",
+    "KeyFrame",
+    "Link",
+    "Member",
+    "Participant",
+    "Plan",
+    "PreLabel",
+    "Recording",
+    "Revision",
+    "Study",
+    "Task",
+    "User",
+]

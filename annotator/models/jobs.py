@@ -1,0 +1,73 @@
+from pathlib import Path
+
+from django.db import models
+
+from annotator.models.base import Opaque
+from annotator.models.people import Member, User
+from annotator.models.recordings import Recording
+from annotator.models.studies import Study
+
+
+class Job(Opaque):
+    """Background work. This row is the truth; the Celery message only wakes a worker."""
+
+    class Kind(models.TextChoices):
+        INGEST = "ingest", "Reading"
+        TRACK = "track", "Tracking"
+        PRE_LABEL = "pre_label", "Pre-labelling"
+        AGREEMENT = "agreement", "Measuring agreement"
+        EXPORT = "export", "Exporting"
+        DEMO = "demo", "Making the demo"
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        # The input was at fault, so trying again cannot help.
+        REFUSED = "refused"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="jobs")
+    kind = models.CharField(max_length=20, choices=Kind)
+    recording = models.ForeignKey(Recording, models.CASCADE, null=True, related_name="jobs")
+    details = models.JSONField(default=dict)
+    state = models.CharField(max_length=20, choices=State, default=State.QUEUED)
+    progress = models.FloatField(default=0)
+    message = models.TextField(blank=True)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    # While queued, when a worker was last woken for it; while running, its worker's last sign of life.
+    heartbeat_at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["created_at"]
+        indexes = [models.Index(fields=["state", "study"])]
+
+
+class AgreementReport(models.Model):
+    """The agreement figures as one admin may see them: without items that they have yet to answer."""
+
+    viewer = models.OneToOneField(Member, models.CASCADE, related_name="agreement_report")
+    figures = models.JSONField()
+    computed_at = models.DateTimeField(auto_now=True)
+
+
+class Export(Opaque):
+    """A finished zip. It holds what its owner may see, so only they can download it."""
+
+    owner = models.ForeignKey(Member, models.CASCADE, related_name="exports")
+    size_bytes = models.PositiveBigIntegerField()
+    counts = models.JSONField()
+
+    @property
+    def path(self) -> Path:
+        return self.owner.study.folder / "exports" / f"{self.pk}.zip"
+
+
+class AuditEvent(models.Model):
+    at = models.DateTimeField(auto_now_add=True)
+    user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    action = models.CharField(max_length=60)
+    # Plain identifiers, so that the record outlives what it is about.
+    study_id = models.UUIDField(null=True, db_index=True)
+    subject = models.CharField(max_length=80)
+    details = models.JSONField(default=dict)

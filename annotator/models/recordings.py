@@ -1,0 +1,100 @@
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Lower
+
+from annotator.models.base import Opaque
+from annotator.models.studies import Study, Task
+from annotator.vision.recording_files import RecordingFiles
+
+
+class Participant(Opaque):
+    class Consent(models.TextChoices):
+        NOT_RECORDED = "not_recorded"
+        ANNOTATIONS = "annotations", "Annotations only"
+        PICTURES = "pictures"
+        VIDEO = "video", "Video with sound"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="participants")
+    code = models.CharField(max_length=40)
+    group = models.CharField(max_length=40, blank=True)
+    consent = models.CharField(max_length=20, choices=Consent, default=Consent.NOT_RECORDED)
+
+    class Meta:
+        ordering = ["code"]
+        constraints = [models.UniqueConstraint("study", Lower("code"), name="one_participant_per_code")]
+
+    def __str__(self) -> str:
+        return self.code
+
+
+class Recording(Opaque):
+    """A video or photo that was read to its end. A file that could not be read never gets a row."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="recordings")
+    number = models.PositiveIntegerField()
+    participant = models.ForeignKey(Participant, models.RESTRICT, null=True, related_name="recordings")
+    task = models.ForeignKey(Task, models.RESTRICT, null=True, related_name="recordings")
+    visit = models.CharField(max_length=40, blank=True)
+    file_name = models.CharField(max_length=255)
+    sha256 = models.CharField(max_length=64)
+    is_photo = models.BooleanField(default=False)
+    width = models.PositiveIntegerField()
+    height = models.PositiveIntegerField()
+    frame_count = models.PositiveIntegerField()
+    duration_s = models.FloatField()
+    has_sound = models.BooleanField(default=False)
+    codec = models.CharField(max_length=40)
+    # Both are null until the recording has been tracked; the box stays null when no face was found.
+    face_share = models.FloatField(null=True)
+    face_box = models.JSONField(null=True)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [
+            models.UniqueConstraint(fields=["study", "sha256"], name="one_recording_per_file"),
+            models.UniqueConstraint(fields=["study", "number"], name="one_recording_per_number"),
+            models.CheckConstraint(condition=Q(frame_count__gte=1), name="recording_has_a_frame"),
+        ]
+
+    def __str__(self) -> str:
+        return self.code
+
+    @property
+    def code(self) -> str:
+        """What stands for the file name in exports and reports."""
+        return f"R{self.number:04}"
+
+    @property
+    def files(self) -> RecordingFiles:
+        return RecordingFiles(self.study.folder / self.sha256)
+
+
+class KeyFrame(Opaque):
+    recording = models.ForeignKey(Recording, models.CASCADE, related_name="key_frames")
+    frame_index = models.PositiveIntegerField()
+    repetition = models.PositiveSmallIntegerField(null=True)
+    phase = models.CharField(max_length=20, blank=True)
+    # Its still is written and the engine has had its turn, whether or not that found a face.
+    prepared = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["frame_index"]
+        constraints = [models.UniqueConstraint(fields=["recording", "frame_index"], name="one_key_frame_per_frame")]
+
+
+class PreLabel(models.Model):
+    """An engine's proposal. Running another engine adds a row and changes none."""
+
+    key_frame = models.ForeignKey(KeyFrame, models.CASCADE, related_name="pre_labels")
+    engine = models.CharField(max_length=40)
+    weights_sha256 = models.CharField(max_length=64)
+    points = models.JSONField()
+    confidence = models.JSONField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["key_frame", "engine", "weights_sha256"], name="one_pre_label_per_weights"
+            )
+        ]

@@ -1,0 +1,131 @@
+from django.db import models
+from django.db.models import Q
+
+from annotator.models.base import Opaque
+from annotator.models.people import Member
+from annotator.models.recordings import KeyFrame, PreLabel, Recording
+from annotator.models.studies import Study, Task
+
+
+class Assignment(Opaque):
+    """One person's piece of work on one item: a key frame for landmarks, else a recording."""
+
+    class Kind(models.TextChoices):
+        LANDMARKS = "landmarks"
+        RATING = "rating"
+
+    class Round(models.TextChoices):
+        CALIBRATION = "calibration"
+        FIRST = "first"  # Every rater's own rating is a first round.
+        SECOND = "second"
+        REPEAT = "repeat"
+
+    class Start(models.TextChoices):
+        PRE_LABEL = "pre_label", "Pre-label"
+        MEAN_SHAPE = "mean_shape"
+
+    class State(models.TextChoices):
+        OPEN = "open"
+        SUBMITTED = "submitted"
+        LOCKED = "locked"
+        # Taken from someone who could not finish it. The row stays so that their drafts do.
+        HANDED_ON = "handed_on"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="assignments")
+    member = models.ForeignKey(Member, models.CASCADE, related_name="assignments")
+    kind = models.CharField(max_length=20, choices=Kind)
+    round = models.CharField(max_length=20, choices=Round)
+    recording = models.ForeignKey(Recording, models.CASCADE, related_name="assignments")
+    key_frame = models.ForeignKey(KeyFrame, models.CASCADE, null=True, related_name="assignments")
+    repeat_of = models.OneToOneField("self", models.CASCADE, null=True, related_name="repeat")
+    position = models.PositiveIntegerField()
+    state = models.CharField(max_length=20, choices=State, default=State.OPEN)
+
+    # What landmark work starts from. Both are fixed when it is first opened.
+    start = models.CharField(max_length=20, choices=Start, blank=True)
+    start_points = models.JSONField(null=True)
+    pre_label = models.ForeignKey(PreLabel, models.RESTRICT, null=True, related_name="+")
+    opened_at = models.DateTimeField(null=True)
+    # When this person was first shown someone else's answer to the item.
+    informed_at = models.DateTimeField(null=True)
+
+    latest = models.ForeignKey("Revision", models.SET_NULL, null=True, related_name="+")
+    submission = models.ForeignKey("Revision", models.SET_NULL, null=True, related_name="+")
+    # The last submission before informed_at: the one that reliability figures use.
+    unaided = models.ForeignKey("Revision", models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        ordering = ["position"]
+        indexes = [models.Index(fields=["member", "kind", "position"])]
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(kind="landmarks", key_frame__isnull=False)
+                | (~Q(kind="landmarks") & Q(key_frame__isnull=True)),
+                name="only_landmarks_have_a_key_frame",
+            ),
+            models.CheckConstraint(
+                condition=Q(round="repeat", repeat_of__isnull=False)
+                | (~Q(round="repeat") & Q(repeat_of__isnull=True)),
+                name="only_repeats_have_an_original",
+            ),
+            models.UniqueConstraint(
+                fields=["key_frame", "round"],
+                condition=Q(round__in=["first", "second"]) & ~Q(state="handed_on"),
+                name="one_annotator_per_round",
+            ),
+            models.UniqueConstraint(
+                fields=["key_frame", "member"],
+                condition=Q(round__in=["first", "second"]) & ~Q(state="handed_on"),
+                name="rounds_go_to_different_people",
+            ),
+            models.UniqueConstraint(
+                fields=["recording", "member", "round"],
+                condition=Q(kind="rating") & ~Q(state="handed_on"),
+                name="one_rating_per_rater_and_round",
+            ),
+        ]
+
+
+class Revision(models.Model):
+    """A saved answer. Rows are only ever added; docs/api.md gives the answer's shape for each kind."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="revisions")
+    key = models.UUIDField()
+    # Null for a save that came too late or built on a stale revision: it is kept, and counts for nothing.
+    number = models.PositiveIntegerField(null=True)
+    answer = models.JSONField()
+    submitted = models.BooleanField(default=False)
+    active_s = models.FloatField(default=0)
+    points_moved = models.PositiveSmallIntegerField(null=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["assignment", "key"], name="one_revision_per_key"),
+            models.UniqueConstraint(fields=["assignment", "number"], name="one_revision_per_number"),
+        ]
+
+
+class Plan(models.Model):
+    """The rules by which a study's work is handed out, now and as recordings arrive."""
+
+    study = models.OneToOneField(Study, models.CASCADE, related_name="plan")
+    annotators = models.ManyToManyField(Member, related_name="+", blank=True)
+    even_key_frames = models.PositiveSmallIntegerField(default=3)
+    double_pct = models.PositiveSmallIntegerField(default=15)
+    second_start = models.CharField(max_length=20, choices=Assignment.Start, default=Assignment.Start.MEAN_SHAPE)
+    landmark_repeat_pct = models.PositiveSmallIntegerField(default=0)
+    calibration_faces = models.PositiveSmallIntegerField(default=0)
+    clinicians = models.ManyToManyField(Member, related_name="+", blank=True)
+    unrated_tasks = models.ManyToManyField(Task, related_name="+", blank=True)
+    raters_per_recording = models.PositiveSmallIntegerField(default=2)
+    rating_repeat_pct = models.PositiveSmallIntegerField(default=10)
+    calibration_recordings = models.PositiveSmallIntegerField(default=0)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(double_pct__lte=100, landmark_repeat_pct__lte=100, rating_repeat_pct__lte=100),
+                name="shares_are_percentages",
+            )
+        ]
