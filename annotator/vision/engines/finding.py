@@ -1,0 +1,119 @@
+"""Finding faces with the detectors, and settling the mesh on them."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from annotator.vision import weights
+from annotator.vision.engines.interface import Box, Pixels
+from annotator.vision.engines.networks import Detector, Mesh, MeshNetwork
+from annotator.vision.engines.window import Window
+
+# A new face must convince the mesh more than one that is being followed.
+FOUND_LOGIT = 3.0
+KEPT_LOGIT = 0.0
+SAME_PLACE = 0.2
+
+
+class FaceFinder:
+    def __init__(self, folder: Path) -> None:
+        self.network = MeshNetwork(folder / weights.MESH_FILE)
+        self._near = Detector(folder / weights.NEAR_DETECTOR_FILE, [(16, 2), (8, 6)])
+        self._far = Detector(folder / weights.FAR_DETECTOR_FILE, [(48, 1)])
+
+    def settle(self, pixels: Pixels, window: Window, passes: int = 3) -> Mesh:
+        """Fit the mesh, and again while the face turns out to lie badly in the window."""
+        mesh = self.network.fit(pixels, window)
+        for _ in range(passes - 1):
+            if _is_well_framed(mesh, window):
+                break
+            window = mesh.window
+            mesh = self.network.fit(pixels, window)
+        return mesh
+
+    def in_box(self, pixels: Pixels, box: Box) -> Mesh:
+        """The face in a box, however the head is rolled."""
+        x1, y1, x2, y2 = box
+        extent = max(x2 - x1, y2 - y1)
+        meshes = []
+        for degrees in (0, 40, -40, 90, -90, 180):
+            roll = math.radians(degrees)
+            # The mesh reaches up the forehead, beyond the 68 points.
+            x, y = (
+                (x1 + x2) / 2 + 0.08 * extent * math.sin(roll),
+                (y1 + y2) / 2 - 0.08 * extent * math.cos(roll),
+            )
+            meshes.append(self.settle(pixels, Window(x, y, 1.7 * extent, roll)))
+            if meshes[-1].logit > 10 and abs(math.remainder(meshes[-1].window.roll - roll, math.tau)) < 0.5:
+                break
+        boxed = Window((x1 + x2) / 2, (y1 + y2) / 2, 1.7 * extent)
+        inside = [mesh for mesh in meshes if mesh.window.offset_from(boxed) < SAME_PLACE]
+        return max(inside or meshes, key=lambda mesh: mesh.logit)
+
+    def faces(
+        self, pixels: Pixels, closer: Sequence[Window] = (), known: Sequence[Window] = ()
+    ) -> list[Mesh]:
+        """Faces in the whole picture and in `closer` views, most prominent first, except those `known`."""
+        whole = whole_view(pixels)
+        windows = self._near.detect(pixels, whole)
+        for view in (whole, *closer):
+            windows += self._far.detect(pixels, view)
+        found: list[Mesh] = []
+        for window in windows:
+            taken = [*known, *(mesh.window for mesh in found)]
+            if all(window.offset_from(other) > SAME_PLACE for other in taken):
+                mesh = self.settle(pixels, window)
+                if mesh.logit > FOUND_LOGIT and all(
+                    mesh.window.offset_from(other) > SAME_PLACE for other in taken
+                ):
+                    found.append(mesh)
+        return sorted(found, key=lambda mesh: -prominence(mesh.window, pixels))
+
+    def main_face(self, pixels: Pixels) -> Mesh | None:
+        for views in ((), *wider_search(pixels)):
+            if found := self.faces(pixels, views):
+                return found[0]
+        return None
+
+
+def whole_view(pixels: Pixels) -> Window:
+    height, width = pixels.shape[:2]
+    return Window((width - 1) / 2, (height - 1) / 2, max(width, height))
+
+
+def wider_search(pixels: Pixels) -> Iterator[list[Window]]:
+    """Rounds of views for faces that a first look misses: rolled or cut off by the frame, then small."""
+    whole = whole_view(pixels)
+    yield [
+        replace(whole, side=2 * whole.side),
+        *(replace(whole, roll=math.radians(d)) for d in (60, -60, 120, -120, 180)),
+    ]
+    height, width = pixels.shape[:2]
+    for side in (whole.side / 2, whole.side / 4, whole.side / 8):
+        if side >= 150:
+            yield [
+                Window(x, y, side) for y in _tile_centres(height, side) for x in _tile_centres(width, side)
+            ]
+
+
+def prominence(window: Window, pixels: Pixels) -> float:
+    """A face's size, less up to half of it for lying off the centre."""
+    return window.side * (1 - 0.7 * min(window.offset_from(whole_view(pixels)), 0.7))
+
+
+def _tile_centres(length: int, side: float) -> list[float]:
+    steps = math.ceil((length - side) / (0.8 * side))
+    return (
+        [side / 2 + step * (length - side) / steps for step in range(steps + 1)]
+        if steps > 0
+        else [length / 2]
+    )
+
+
+def _is_well_framed(mesh: Mesh, window: Window) -> bool:
+    return (
+        mesh.window.offset_from(window) < 0.04
+        and 0.92 < mesh.window.side / window.side < 1.08
+        and abs(math.remainder(mesh.window.roll - window.roll, math.tau)) < 0.12
+    )
