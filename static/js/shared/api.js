@@ -1,0 +1,45 @@
+/** JSON requests to the REST API. */
+
+const TIMEOUT_MS = 20_000;
+
+export class ApiError extends Error {
+  /**
+   * @param {number} status 0 when no usable reply came
+   * @param {any} [body]
+   */
+  constructor(status, body = {}) {
+    super(body.detail ?? (status ? `The server answered with error ${status}.` : "The server cannot be reached."));
+    this.status = status;
+    this.body = body;
+  }
+
+  /** Signing in again cures a stale CSRF token too. */
+  get signedOut() {
+    return this.status === 401 || this.status === 403;
+  }
+}
+
+/** Read for every request, since signing in again in another tab replaces it. */
+export function csrfToken() {
+  return document.cookie.match(/(?:^|; )facegold_csrf=([^;]*)/)?.[1] ?? "";
+}
+
+/**
+ * @param {string} url
+ * @param {{method?: string, body?: unknown, userKey?: string}} [options]
+ *   With `userKey`, the server answers 401 if someone else has signed in on this browser meanwhile.
+ * @returns {Promise<any>} the reply's JSON, or null if it is empty
+ * @throws {ApiError}
+ */
+export async function request(url, { body, method = body === undefined ? "GET" : "POST", userKey } = {}) {
+  const headers = new Headers({ "Content-Type": "application/json", "X-CSRFToken": csrfToken() });
+  if (userKey) headers.set("X-Facegold-User", userKey);
+  let response;
+  try {
+    response = await fetch(url, { method, headers, body: JSON.stringify(body), signal: AbortSignal.timeout(TIMEOUT_MS) });
+    if (response.ok) return response.status === 204 ? null : await response.json();
+  } catch {
+    throw new ApiError(0);
+  }
+  throw new ApiError(response.status, await response.json().catch(() => ({})));
+}

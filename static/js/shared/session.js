@@ -1,0 +1,330 @@
+/** Takes a person through their list inside one page: load, prefetch, save, submit, go back. */
+
+import { ActiveTime } from "./active-time.js";
+import { ApiError, request } from "./api.js";
+import { byId, pageData, setText } from "./dom.js";
+import { Outbox } from "./outbox.js";
+import { saveState, showSaveState } from "./save-state.js";
+
+/**
+ * @typedef {object} Assignment as docs/api.md describes it
+ * @property {string} id
+ * @property {import("./draft.js").State} state
+ * @property {{id: string, name: string, synthetic: boolean}} study
+ * @property {{code: string, name: string} | null} task
+ * @property {{position: number, total: number, done: number}} place
+ * @property {string | null} previous
+ * @property {string | null} next
+ * @property {number} revision
+ * @property {any} answer
+ * @property {number} active_s
+ * @property {boolean} calibration
+ * @property {any[]} feedback
+ * @property {any} landmarks
+ * @property {any} rating
+ */
+
+/**
+ * @template Media
+ * @typedef {object} Tool
+ * @property {(assignment: Assignment) => Promise<Media>} prepare loads its picture or video, usually ahead of time
+ * @property {(assignment: Assignment, media: Media) => void} show called again if its answer, lock or feedback changes
+ * @property {(media: Media) => void} [dispose] frees media that is no longer near
+ * @property {() => void} [changed] something that commands or notices depend on has changed
+ * @property {number} [ahead] how many assignments to prefetch; 1 if left out
+ */
+
+const RETRY_MS = 2000;
+
+/** @template Media */
+export class Session {
+  outbox = new Outbox(pageData("user-key"));
+  /** What is on screen, with local changes. Null while loading and at the end. @type {Assignment | null} */
+  current = null;
+  finished = false;
+  /** @type {import("./draft.js").Draft | undefined} */
+  #draft;
+  /** @type {Map<string, Promise<Assignment>>} */
+  #assignments = new Map();
+  /** @type {Map<string, Promise<Media>>} */
+  #media = new Map();
+  /** Counts moves, so that a slow load never replaces a later one. */
+  #move = 0;
+  #lastId = "";
+  #done = 0;
+
+  /** @param {Tool<Media>} tool */
+  constructor(tool) {
+    this.tool = tool;
+    this.activeTime = new ActiveTime((seconds) => {
+      if (this.#draft && this.editable) this.#draft.active_s += seconds;
+    });
+  }
+
+  async start() {
+    /** @type {Assignment} */
+    const first = pageData("assignment");
+    this.#assignments.set(first.id, Promise.resolve(first));
+    this.#done = first.place.done;
+    this.#prepare(first);
+    this.outbox.addEventListener("change", () => this.#render());
+    addEventListener("beforeunload", (event) => {
+      if (this.outbox.unsent.length) event.preventDefault();
+    });
+    const back = byId("back", HTMLAnchorElement);
+    back.addEventListener("click", (event) => {
+      if (!this.outbox.unsent.length) return;
+      event.preventDefault();
+      this.outbox.flush().then(() => location.assign(back.href));
+    });
+    await this.outbox.start();
+    this.outbox.addEventListener("adopt", () => this.#catchUp());
+    await this.open(first.id);
+  }
+
+  get editable() {
+    return this.current !== null && this.current.state !== "locked" && !this.current.feedback.length;
+  }
+
+  get hasPrevious() {
+    return this.finished || Boolean(this.current?.previous);
+  }
+
+  /**
+   * This tab's latest answer to an assignment, which the server may not have yet.
+   * @param {string} id
+   */
+  answerOf(id) {
+    return this.outbox.find(id)?.answer ?? null;
+  }
+
+  /** @param {unknown} answer */
+  save(answer) {
+    this.#put(answer, false);
+  }
+
+  /**
+   * Submits and moves on without waiting for the server. An open calibration item stays, for its feedback.
+   * @param {unknown} answer
+   */
+  async submit(answer) {
+    if (!this.current) return;
+    const stay = this.current.calibration && this.current.state === "open";
+    if (this.current.state === "open") this.#put(answer, true);
+    await (stay ? this.#catchUp() : this.next());
+  }
+
+  /** Goes to the next open assignment, and leaves this one as it is. */
+  async next() {
+    const from = this.current;
+    if (from) await this.#go(async () => (await this.#openAfter(from)) ?? (from.state === "open" ? from.id : null));
+  }
+
+  async previous() {
+    const id = this.finished ? this.#lastId : this.current?.previous;
+    if (id) await this.open(id);
+  }
+
+  /** @param {string} id */
+  open(id) {
+    return this.#go(async () => id);
+  }
+
+  /**
+   * @param {unknown} answer
+   * @param {boolean} submit
+   */
+  #put(answer, submit) {
+    if (!this.current || !this.#draft || !this.editable) return;
+    this.activeTime.tick();
+    this.#done += Number(submit) - Number(this.current.state === "submitted");
+    Object.assign(this.current, { answer, state: submit ? "submitted" : "open" });
+    this.outbox.put(this.#draft, answer, submit);
+  }
+
+  /** @param {() => Promise<string | null>} choose */
+  async #go(choose) {
+    const move = ++this.#move;
+    const from = this.current;
+    this.activeTime.tick();
+    this.current = null;
+    this.finished = false;
+    setText(byId("waiting-text"), "Loading…");
+    this.#render();
+    for (; move === this.#move; await new Promise((resolve) => setTimeout(resolve, RETRY_MS))) {
+      let assignment, media;
+      try {
+        const id = await choose();
+        assignment = id === null ? null : await this.#fetch(id);
+        media = assignment && (await this.#prepare(assignment));
+      } catch (error) {
+        const signedOut = error instanceof ApiError && error.signedOut;
+        const cause = error instanceof Error ? error.message : "";
+        setText(byId("waiting-text"), signedOut ? "You are signed out." : `This item cannot be loaded yet. ${cause} Trying again…`);
+        byId("waiting-sign-in").hidden = !signedOut;
+        // What came next may have been handed to someone else since.
+        if (error instanceof ApiError && error.status === 404 && from) {
+          await this.#fetch(from.id, true).then(({ next }) => (from.next = next), () => {});
+        }
+        continue;
+      }
+      if (move !== this.#move) return;
+      byId("waiting-sign-in").hidden = true;
+      this.finished = !assignment;
+      if (assignment) this.#show(assignment, /** @type {Media} */ (media));
+      else this.#render();
+      this.#catchUp();
+      return;
+    }
+  }
+
+  /**
+   * @param {Assignment} assignment
+   * @param {Media} media
+   */
+  #show(assignment, media) {
+    const draft = (this.#draft = this.outbox.draftOf(assignment));
+    const state = assignment.state === "locked" ? "locked" : draft.state;
+    this.current = { ...assignment, state, answer: draft.answer };
+    if (this.#lastId && this.#lastId !== assignment.id) history.replaceState(null, "", `../${assignment.id}/`);
+    this.#lastId = assignment.id;
+    this.tool.show(this.current, media);
+    this.#render();
+  }
+
+  /** Prefetches, and once everything is sent, checks what was prefetched or embedded against the server. */
+  async #catchUp() {
+    const move = this.#move;
+    try {
+      // Drawing comes first.
+      await new Promise((resolve) => setTimeout(resolve));
+      this.#prefetch().catch(() => {});
+      while (this.outbox.unsent.length) {
+        await new Promise((resolve) => this.outbox.addEventListener("change", resolve, { once: true }));
+      }
+      if (move !== this.#move) return;
+      const editedAt = this.#draft?.editedAt;
+      const fresh = await this.#fetch(this.#lastId, true);
+      const media = await this.#prepare(fresh);
+      if (move !== this.#move) return;
+      const shown = this.current;
+      if (editedAt === this.#draft?.editedAt) this.#done = fresh.place.done;
+      if (shown) {
+        const { place, next, previous } = fresh;
+        const news = fresh.feedback.length !== shown.feedback.length || (fresh.state === "locked") !== (shown.state === "locked");
+        if (news || (!this.#draft?.unsettled && this.outbox.draftOf(fresh) !== this.#draft)) this.#show(fresh, media);
+        else Object.assign(shown, { place, next, previous });
+        await this.#prefetch();
+      } else if (fresh.next && !this.outbox.troubled.length && (await this.#openAfter(fresh))) {
+        await this.#go(() => this.#openAfter(fresh));
+      }
+    } catch (error) {
+      // Whatever is missing is fetched again when the person gets there.
+      if (error instanceof ApiError && !error.status) setTimeout(() => move === this.#move && this.#catchUp(), RETRY_MS);
+    }
+    this.#render();
+  }
+
+  async #prefetch() {
+    const shown = this.current;
+    if (!shown) return;
+    const near = new Set([shown.id, shown.previous]);
+    for (let step = 0, from = shown; step < (this.tool.ahead ?? 1); step++) {
+      const id = await this.#openAfter(from);
+      if (!id) break;
+      near.add(id);
+      from = await this.#fetch(id);
+      await this.#prepare(from);
+    }
+    if (shown !== this.current) return;
+    for (const [id, media] of this.#media) {
+      if (near.has(id)) continue;
+      this.#media.delete(id);
+      media.then((loaded) => this.tool.dispose?.(loaded), () => {});
+    }
+  }
+
+  /**
+   * The server's `next` may be one that was submitted here since.
+   * @param {Assignment} from
+   */
+  async #openAfter(from) {
+    const seen = new Set([from.id]);
+    for (let id = from.next; id && !seen.has(id); id = (await this.#fetch(id)).next) {
+      if ((this.outbox.find(id)?.state ?? "open") === "open") return id;
+      seen.add(id);
+    }
+    return null;
+  }
+
+  /** @param {string} id */
+  async #fetch(id, again = false) {
+    const load = () => request(`/api/assignments/${id}/`, { userKey: this.outbox.userKey });
+    if (again) this.#assignments.set(id, Promise.resolve(await load()));
+    return remembered(this.#assignments, id, load);
+  }
+
+  /** @param {Assignment} assignment */
+  #prepare(assignment) {
+    return remembered(this.#media, assignment.id, () => this.tool.prepare(assignment));
+  }
+
+  /** @param {import("./draft.js").Draft} draft */
+  async #giveWay(draft) {
+    await this.outbox.giveWay(draft);
+    if (draft.problem) return;
+    this.#assignments.delete(draft.id);
+    if (draft.id === this.current?.id) await this.open(draft.id);
+  }
+
+  #render() {
+    showSaveState(this.outbox, {
+      shown: () => (this.current ? this.#draft : undefined),
+      open: (id) => this.open(id),
+      giveWay: (draft) => this.#giveWay(draft),
+    });
+    showPlace(this.current, this.#done);
+    const saved = saveState(this.outbox) === "saved";
+    document.body.dataset.assignment = this.current?.id ?? "";
+    byId("waiting").hidden = this.current !== null || this.finished;
+    byId("finished").hidden = !this.finished;
+    byId("finished-saved").hidden = !saved;
+    byId("finished-unsaved").hidden = saved;
+    byId("tool").inert = this.finished;
+    this.tool.changed?.();
+  }
+}
+
+/**
+ * One load at a time for each key, and a failed one is forgotten.
+ * @template T
+ * @param {Map<string, Promise<T>>} cache
+ * @param {string} key
+ * @param {() => Promise<T>} load
+ */
+function remembered(cache, key, load) {
+  const known = cache.get(key);
+  if (known) return known;
+  const loading = load();
+  cache.set(key, loading);
+  loading.catch(() => cache.get(key) === loading && cache.delete(key));
+  return loading;
+}
+
+/**
+ * @param {Assignment | null} assignment
+ * @param {number} done
+ */
+function showPlace(assignment, done) {
+  const progress = byId("progress", HTMLProgressElement);
+  if (assignment) {
+    const { task, place, state, calibration } = assignment;
+    progress.max = place.total;
+    setText(byId("task"), task?.name ?? "");
+    setText(byId("place"), `${place.position} of ${place.total}`);
+    setText(byId("item-state"), { open: "", submitted: "Submitted", locked: "Locked" }[state]);
+    byId("calibration").hidden = !calibration;
+  }
+  progress.value = done;
+  setText(byId("done"), `${done} done`);
+}
