@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from annotator.core.errors import BadInput
 from annotator.core.scheme import MIRROR
-from annotator.vision.engines.interface import Box, Engine, Face, Floats, Pixels, box_around, touches_picture
+from annotator.vision.engines.interface import Box, Engine, Face, Floats, Pixels, box_around, check_box
 from annotator.vision.weights import MAX_FILE_BYTES, sha256_of
 
 STACKS = 4
@@ -53,7 +53,6 @@ class FanEngine:
             (index, box)
             for index, (pixels, given_box) in enumerate(zip(frames, given, strict=True))
             if (box := self._find_box(pixels) if given_box is None else given_box) is not None
-            and touches_picture(box, pixels)
         ]
         faces: list[Face | None] = [None] * len(frames)
         size = BATCH_FACES[self._device]
@@ -82,6 +81,7 @@ class FanEngine:
 
 def _crop(pixels: Pixels, box: Box) -> tuple[Pixels, tuple[Floats, Floats]]:
     """The package's crop, with the corner and the extent of the whole pixels that it was cut from."""
+    check_box(box, pixels.shape[1], pixels.shape[0])
     x1, y1, x2, y2 = box
     centre = np.array([(x1 + x2) / 2, (y1 + y2) / 2 - (y2 - y1) * published.CENTER_Y_OFFSET])
     scale = (x2 - x1 + y2 - y1) / published.REFERENCE_SCALE

@@ -35,19 +35,13 @@ class FaceFinder:
     def in_box(self, pixels: Pixels, box: Box) -> Mesh:
         """The face in a box, however the head is rolled."""
         x1, y1, x2, y2 = box
-        extent = max(x2 - x1, y2 - y1)
+        boxed = Window((x1 + x2) / 2, (y1 + y2) / 2, 1.7 * max(x2 - x1, y2 - y1))
         meshes = []
-        for degrees in (0, 40, -40, 90, -90, 180):
-            roll = math.radians(degrees)
+        for roll in map(math.radians, (0, 40, -40, 90, -90, 180)):
             # The mesh reaches up the forehead, beyond the 68 points.
-            x, y = (
-                (x1 + x2) / 2 + 0.08 * extent * math.sin(roll),
-                (y1 + y2) / 2 - 0.08 * extent * math.cos(roll),
-            )
-            meshes.append(self.settle(pixels, Window(x, y, 1.7 * extent, roll)))
+            meshes.append(self.settle(pixels, replace(boxed, roll=roll).lowered(-0.05)))
             if meshes[-1].logit > 10 and abs(math.remainder(meshes[-1].window.roll - roll, math.tau)) < 0.5:
                 break
-        boxed = Window((x1 + x2) / 2, (y1 + y2) / 2, 1.7 * extent)
         inside = [mesh for mesh in meshes if mesh.window.offset_from(boxed) < SAME_PLACE]
         return max(inside or meshes, key=lambda mesh: mesh.logit)
 
@@ -70,11 +64,12 @@ class FaceFinder:
                     found.append(mesh)
         return sorted(found, key=lambda mesh: -prominence(mesh.window, pixels))
 
-    def main_face(self, pixels: Pixels) -> Mesh | None:
+    def all_faces(self, pixels: Pixels) -> list[Mesh]:
+        """As `faces`, searching ever harder until there is one."""
         for views in ((), *wider_search(pixels)):
             if found := self.faces(pixels, views):
-                return found[0]
-        return None
+                return found
+        return []
 
 
 def whole_view(pixels: Pixels) -> Window:
@@ -86,7 +81,7 @@ def wider_search(pixels: Pixels) -> Iterator[list[Window]]:
     """Rounds of views for faces that a first look misses: rolled or cut off by the frame, then small."""
     whole = whole_view(pixels)
     yield [
-        replace(whole, side=2 * whole.side),
+        whole.zoomed(2),
         *(replace(whole, roll=math.radians(d)) for d in (60, -60, 120, -120, 180)),
     ]
     height, width = pixels.shape[:2]

@@ -7,6 +7,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from annotator.core.errors import BadInput
+
 Box = tuple[float, float, float, float]  # x1, y1, x2, y2 around the 68 points
 Pixels = NDArray[np.uint8]  # (height, width, 3), RGB, upright
 Floats = NDArray[np.float64]
@@ -25,7 +27,10 @@ class Engine(Protocol):
     def locate(
         self, frames: Sequence[Pixels], boxes: Sequence[Box | None] | None = None
     ) -> list[Face | None]:
-        """The face in each frame's box, or its main face where there is no box. None if there is no face."""
+        """The face in each frame's box, or its main face where there is no box.
+
+        None where there is no box and no face is found. A box that misses the picture raises BadInput.
+        """
 
 
 def box_around(points: NDArray[np.floating]) -> Box:
@@ -33,7 +38,9 @@ def box_around(points: NDArray[np.floating]) -> Box:
     return x1, y1, x2, y2
 
 
-def touches_picture(box: Box, pixels: Pixels) -> bool:
+def check_box(box: Box, width: int, height: int) -> None:
     x1, y1, x2, y2 = box
-    height, width = pixels.shape[:2]
-    return max(x1, 0) < min(x2, width - 1) and max(y1, 0) < min(y2, height - 1)
+    if not (max(x1, 0) + 1 < min(x2, width - 1) and max(y1, 0) + 1 < min(y2, height - 1)):
+        raise BadInput(f"the face's box is empty or lies outside the picture, which is {width}×{height}")
+    if not max(x2 - x1, y2 - y1) <= 3 * max(width, height):
+        raise BadInput(f"the face's box is far larger than the picture, which is {width}×{height}")

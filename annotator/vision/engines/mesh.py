@@ -10,7 +10,7 @@ import numpy as np
 from annotator.vision import weights
 from annotator.vision.engines import point_map
 from annotator.vision.engines.finding import FaceFinder
-from annotator.vision.engines.interface import Box, Face, Floats, Pixels, touches_picture
+from annotator.vision.engines.interface import Box, Face, Floats, Pixels, check_box
 from annotator.vision.engines.networks import Mesh
 
 
@@ -32,9 +32,10 @@ class MeshEngine:
 
     def _locate(self, pixels: Pixels, box: Box | None) -> Face | None:
         if box is None:
-            mesh = self.finder.main_face(pixels)
+            mesh = next(iter(self.finder.all_faces(pixels)), None)
         else:
-            mesh = self.finder.in_box(pixels, box) if touches_picture(box, pixels) else None
+            check_box(box, pixels.shape[1], pixels.shape[0])
+            mesh = self.finder.in_box(pixels, box)
         if mesh is None:
             return None
         looks = self._looks(pixels, mesh)

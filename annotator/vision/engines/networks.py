@@ -1,7 +1,10 @@
 """MediaPipe's mesh and face detectors on LiteRT."""
 
 import math
+import os
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -19,12 +22,26 @@ RIGHT_EYE_CORNER, LEFT_EYE_CORNER = 33, 263
 MARGIN = 1.5
 
 
+@contextmanager
+def _without_native_chatter() -> Iterator[None]:
+    """LiteRT announces its CPU back end on standard error from C++, and has no setting against it."""
+    standard_error = os.dup(2)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(standard_error, 2)
+        os.close(standard_error)
+
+
 class Network:
     """One model on one core: they are too small to gain from more."""
 
     def __init__(self, path: Path) -> None:
         self._interpreter = Interpreter(model_content=path.read_bytes(), num_threads=1)
-        self._interpreter.allocate_tensors()
+        with _without_native_chatter():
+            self._interpreter.allocate_tensors()
         (picture,) = self._interpreter.get_input_details()
         self.size = int(picture["shape"][1])
         self._input = picture["index"]

@@ -1,7 +1,7 @@
 """A turned square of a picture, which is what the small networks look at."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -16,6 +16,14 @@ class Window:
     side: float
     roll: float = 0.0  # radians, clockwise on the screen
     mirrored: bool = False
+
+    def zoomed(self, factor: float) -> "Window":
+        return replace(self, side=self.side * factor)
+
+    def lowered(self, sides: float) -> "Window":
+        """Moved towards its own lower edge."""
+        drop = sides * self.side
+        return replace(self, x=self.x - drop * math.sin(self.roll), y=self.y + drop * math.cos(self.roll))
 
     def to_picture(self, size: int) -> Floats:
         """(2, 3) affine map from the pixels of a size × size cut to those of the picture."""
