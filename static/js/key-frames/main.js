@@ -1,0 +1,109 @@
+/** The key-frame picker: an admin chooses the frames of a recording that will be annotated. */
+
+import { ApiError } from "../shared/api.js";
+import { Commands } from "../shared/commands.js";
+import { byId, pageData, setText } from "../shared/dom.js";
+import { Clip } from "../shared/player-clip.js";
+import { playerCommands } from "../shared/player-commands.js";
+import { PlayerView } from "../shared/player-view.js";
+import { Player } from "../shared/player.js";
+import { Dots } from "./dots.js";
+import { KeyFrameList } from "./list.js";
+import { Strip } from "./strip.js";
+
+const recording = pageData("recording");
+const player = new Player();
+const list = new KeyFrameList(recording.id, showList);
+const strip = new Strip(recording, { go: (frame) => player.seek(frame), remove: (frame) => list.remove(frame) });
+const dots = new Dots(recording);
+const count = byId("even-count", HTMLInputElement);
+
+function showList() {
+  const { frames, pending, error } = list;
+  const state = byId("save-state");
+  state.dataset.state = pending ? "saving" : error ? "refused" : "saved";
+  setText(state, pending ? "Saving…" : error ? "Not saved" : "Saved");
+  const isSignedOut = error instanceof ApiError && error.signedOut;
+  setText(byId("problem-text"), isSignedOut ? "You are signed out." : (error?.message ?? ""));
+  byId("problem").hidden = !error;
+  byId("problem-sign-in").hidden = !isSignedOut;
+  if (frames) {
+    setText(byId("chosen"), `${frames.length || "No"} key frame${frames.length === 1 ? "" : "s"}`);
+    byId("none-yet").hidden = frames.length > 0;
+    strip.show(frames);
+  }
+  showCurrent();
+  commands.refresh();
+}
+
+function showCurrent() {
+  const frame = player.playing ? null : player.shownFrame;
+  const keyFrame = frame === null ? undefined : list.at(frame);
+  dots.show(keyFrame?.points ?? null);
+  strip.highlight(frame);
+  setText(byId("toggle-label"), keyFrame ? "Remove this frame" : "Add this frame");
+}
+
+/** @param {{frame_index: number} | undefined} keyFrame */
+function goTo(keyFrame) {
+  if (keyFrame) player.seek(keyFrame.frame_index);
+}
+
+/**
+ * @param {string} id of a link that the page may lack
+ * @param {string} label
+ * @param {string[]} keys
+ */
+function follow(id, label, keys) {
+  return { group: "Recordings", label, keys, run: () => document.getElementById(id)?.click() };
+}
+
+const group = "Key frames";
+const commands = new Commands({
+  toggle: {
+    group,
+    label: "Add or remove this frame",
+    keys: ["k"],
+    enabled: () => list.frames !== null && player.shownFrame !== null && !player.failed,
+    run: () => list.toggle(player.frame),
+  },
+  evenly: { group, label: "Pick evenly", keys: ["e"], enabled: () => !recording.is_photo, run: () => count.select() },
+  earlier: {
+    group,
+    label: "Previous key frame",
+    keys: ["ArrowUp"],
+    run: () => goTo(list.frames?.findLast((keyFrame) => keyFrame.frame_index < player.frame)),
+  },
+  later: {
+    group,
+    label: "Next key frame",
+    keys: ["ArrowDown"],
+    run: () => goTo(list.frames?.find((keyFrame) => keyFrame.frame_index > player.frame)),
+  },
+  leaveField: { group, label: "Stop typing", keys: ["Escape"], whileTyping: true, run: () => count.blur() },
+  previous: follow("previous-recording", "Previous recording", ["PageUp", "p"]),
+  next: follow("next-recording", "Next recording", ["PageDown", "n"]),
+  ...playerCommands(player),
+});
+
+byId("evenly").addEventListener("submit", (event) => {
+  event.preventDefault();
+  list.addEvenly(count.valueAsNumber);
+  if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+});
+// Going on straight after the last pick must not lose it, nor hide that it failed.
+for (const link of document.querySelectorAll(".tool-header a")) {
+  link.addEventListener("click", async (event) => {
+    if (!list.pending) return;
+    event.preventDefault();
+    await list.settled;
+    if (!list.error) /** @type {HTMLElement} */ (link).click();
+  });
+}
+addEventListener("beforeunload", (event) => list.pending && event.preventDefault());
+
+new PlayerView(player, commands);
+byId("player-picture").append(dots.element);
+player.addEventListener("change", showCurrent);
+player.load(new Clip({ ...recording, image_url: `/api/recordings/${recording.id}/frames/0` }));
+list.refresh();
