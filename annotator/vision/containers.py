@@ -5,6 +5,7 @@ declares are compared with the file's own.
 """
 
 import os
+import struct
 from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
@@ -60,18 +61,22 @@ def picture_stream(container: InputContainer) -> av.VideoStream:
 def check_whole(path: Path) -> None:
     """Refuse a file that ends before its container says it does."""
     with path.open("rb") as file:
-        head = file.read(12)
+        head = file.read(400)
         is_whole: Callable[[BinaryIO, int], bool]
-        if head[4:8] == b"ftyp" and head[8:] in HEIF_BRANDS:
+        if head[4:8] == b"ftyp" and head[8:12] in HEIF_BRANDS:
             raise BadInput("HEIC photos are not supported; save it as JPEG")
         if head[4:8] in (b"ftyp", b"moov", b"mdat", b"wide"):
             is_whole = _mp4_is_whole
-        elif head[:4] == b"RIFF" and head[8:] == b"AVI ":
+        elif head[:4] == b"RIFF" and head[8:12] == b"AVI ":
             is_whole = _avi_is_whole
         elif head[:4] == b"\x1a\x45\xdf\xa3":
             is_whole = _matroska_is_whole
         elif head[:4] == b"\x30\x26\xb2\x75":
             is_whole = _asf_is_whole
+        elif head[:4] == b"FLV\x01":
+            is_whole = _flv_is_whole
+        elif b"GGG" in (head[::188], head[4::192]):
+            is_whole = _transport_stream_is_whole
         else:
             return
         size = file.seek(0, os.SEEK_END)
@@ -133,9 +138,37 @@ def _ebml_number(file: BinaryIO) -> int:
     return int.from_bytes(first + file.read(8 - first[0].bit_length())) if any(first) else 0
 
 
+def _flv_is_whole(file: BinaryIO, size: int) -> bool:
+    start = int.from_bytes(file.read(9)[5:]) + 4
+    while start < size:
+        file.seek(start)
+        start += int.from_bytes(file.read(4)[1:]) + 15
+    return start == size
+
+
+def _transport_stream_is_whole(file: BinaryIO, size: int) -> bool:
+    """There is no total length, but each packet is a G and 187 bytes. Camcorders put 4 more in front."""
+    lead = 0 if file.read(400)[::188] == b"GGG" else 4
+    step = lead + 188
+    file.seek(lead)
+    chunks = iter(lambda: file.read(step * 4096), b"")
+    return size % step == 0 and not any(chunk[::step].strip(b"G") for chunk in chunks)
+
+
 def _asf_is_whole(file: BinaryIO, size: int) -> bool:
-    _, found, properties = file.read(1 << 20).partition(ASF_FILE_PROPERTIES)
-    if not found or len(properties) < 76:
+    header = file.read(1 << 20)
+    properties = header.partition(ASF_FILE_PROPERTIES)[2]
+    if len(properties) < 80:
         return False
-    is_broadcast = properties[72] & 1
-    return bool(is_broadcast) or int.from_bytes(properties[24:32], "little") <= size
+    length, packet_count, flags, packet_size = struct.unpack_from("<24xQ8xQ24xII", properties)
+    if flags & 1:  # a broadcast, whose lengths are not filled in
+        return True
+    if length > size or not 0 < packet_count * packet_size < size:
+        return False
+    # FFmpeg skips a broken packet silently. Writers start either all packets with a marker, or none.
+    first = int.from_bytes(header[16:24], "little") + 50
+    marked = set()
+    for start in range(first, min(first + packet_count * packet_size, size), packet_size):
+        file.seek(start)
+        marked.add(file.read(1) == b"\x82")
+    return len(marked) == 1

@@ -21,6 +21,9 @@ from annotator.vision.timestamps import Clock, with_sorted_stamps
 
 # Below this size, handing frames between decoding threads costs more than it saves.
 THREADED_FROM_PIXELS = 1280 * 720
+# A failed copy leaves runs of zeros, which these codecs never write and their decoders pass over in silence.
+NEVER_BLANK_CODECS = ("h264", "hevc", "av1", "vp9", "mpeg4")
+BLANK = bytes(16)
 
 
 @dataclass(frozen=True)
@@ -78,12 +81,14 @@ class Video(Media):
         self.has_sound = sound_stream(container) is not None
 
         self._tick_s = stream.time_base or 1
-        self.usual_step_s = 1 / min(float(stream.guessed_rate or stream.average_rate or 25), 1000)
+        # A browser's recording names no rate, and FFmpeg then gives that of its millisecond clock.
+        rates = (rate for rate in (stream.guessed_rate, stream.average_rate) if rate and rate < 1000)
+        self.usual_step_s = 1 / float(next(rates, 30))
         duration_s = float((stream.duration or 0) * self._tick_s) or (container.duration or 0) / av.time_base
         self.expected_frames = stream.frames or round(duration_s / self.usual_step_s) or None
-        # Only a counted stream's length can be believed before decoding; the others' is a guess.
-        if stream.frames and container.format.name != "avi":
-            limits.check_length(duration_s, stream.frames)
+        # Other containers' lengths are guesses, so their limit is met only while decoding.
+        if container.format.name.startswith(("mov", "matroska")):
+            limits.check_length(duration_s - (container.start_time or 0) / av.time_base, stream.frames)
 
         decoded = _decode_intact(container, stream)
         if container.format.name in ("avi", "asf") and stream.has_b_frames:
@@ -104,7 +109,7 @@ class Video(Media):
             time_s = clock.time_s(None if stamp is None else float(stamp * self._tick_s))
             limits.check_length(time_s, index + 1)
             length_s = float(frame.duration * self._tick_s)
-            self.end_s = round(time_s + (length_s if length_s >= 1e-3 else self.usual_step_s), 6)
+            self.end_s = round(time_s + (length_s if length_s > 1e-3 else self.usual_step_s), 6)
             yield Frame(index, time_s, self.converter.convert(frame), frame.pts, frame.key_frame)
 
 
@@ -133,11 +138,17 @@ def open_media(path: Path, *, checked: bool = False) -> Iterator[Media]:
 
 def _decode_intact(container: InputContainer, stream: av.VideoStream) -> Iterator[av.VideoFrame]:
     """A decoder skips or paints over what it cannot read, which shifts or falsifies frames: stop there."""
-    count = 0
+    count = packets = 0
+    # FFmpeg steps over a broken stretch of an AVI; only the file's own index shows that frames were there.
+    listed = len(stream.index_entries) if container.format.name == "avi" else 0
+    # In a transport stream, the flag also marks the seam between two intact recordings.
+    flags_damage = container.format.name != "mpegts"
+    never_blank = stream.codec_context.codec.canonical_name in NEVER_BLANK_CODECS
     try:
         for packet in container.demux(stream):
-            if packet.is_corrupt and count:
+            if (flags_damage and packet.is_corrupt and count) or (never_blank and _starts_blank(packet)):
                 raise _damage(count)
+            packets += 1
             # An empty packet marks a dropped frame, but a decoder would take it for the end.
             if not packet.size and packet.dts is not None:
                 continue
@@ -155,6 +166,12 @@ def _decode_intact(container: InputContainer, stream: av.VideoStream) -> Iterato
                 yield frame
     except av.FFmpegError as error:
         raise _damage(count) from error
+    if packets <= listed:  # the last packet only flushes the decoder
+        raise BadInput(CUT_OFF)
+
+
+def _starts_blank(packet: "av.Packet[av.VideoStream]") -> bool:
+    return packet.size >= len(BLANK) and memoryview(packet)[: len(BLANK)] == BLANK
 
 
 def _damage(frame_index: int) -> BadInput:

@@ -52,7 +52,7 @@ def ingest(
         thumbnail_path = outputs.enter_context(replacing(files.thumbnail))
         rows = _IndexRows()
         with ExitStack() as encoding:
-            consumers = [rows.add]
+            consumers: list[Callable[[Frame], None]] = [rows.add]
             if not media.is_photo:
                 proxy_path = outputs.enter_context(replacing(files.proxy))
                 proxy = encoding.enter_context(write_proxy(proxy_path, media, files.original))

@@ -3,13 +3,19 @@
 import av
 import cv2
 import numpy as np
-from av.video.reformatter import ColorPrimaries, Colorspace, ColorTrc, Interpolation, VideoReformatter
+from av.video.reformatter import Colorspace, Interpolation, VideoReformatter
 from numpy.typing import NDArray
 
 from annotator.vision import limits
+from annotator.vision.hdr import to_standard_range
 
-UNTAGGED = 2
-HIGH_DYNAMIC_RANGE = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
+UNTAGGED, BT601_MATRIX = 2, 6
+
+
+def yuv_frame(pixels: cv2.typing.MatLike) -> av.VideoFrame:
+    """RGB of even size as limited-range BT.601 for an encoder; OpenCV is ten times FFmpeg's speed at this."""
+    planes = cv2.cvtColor(pixels, cv2.COLOR_RGB2YUV_I420).astype(np.uint8, copy=False)
+    return av.VideoFrame.from_numpy_buffer(planes, "yuv420p")
 
 
 class PictureConverter:
@@ -40,7 +46,7 @@ class PictureConverter:
         inner_height = min(height, max(2, round(frame.height * scale)))
         if width - inner_width <= 1 and height - inner_height <= 1:
             inner_width, inner_height = width, height
-        pixels = self._to_rgb(frame, inner_width, inner_height)
+        pixels = to_standard_range(self._to_rgb(frame, inner_width, inner_height), frame.color_trc)
         if (inner_width, inner_height) != self._size:
             bars = [(gap // 2, gap - gap // 2) for gap in (height - inner_height, width - inner_width, 0)]
             pixels = np.pad(pixels, bars)
@@ -51,15 +57,12 @@ class PictureConverter:
         return np.ascontiguousarray(pixels, np.uint8)
 
     def _to_rgb(self, frame: av.VideoFrame, width: int, height: int) -> cv2.typing.MatLike:
-        is_hdr = frame.color_trc in HIGH_DYNAMIC_RANGE
         return self._reformatter.reformat(
             frame,
             width,
             height,
             "rgb24",
             src_colorspace=self._usual_matrix if frame.colorspace == UNTAGGED else None,
-            dst_color_trc=ColorTrc.BT709 if is_hdr else None,
-            dst_color_primaries=ColorPrimaries.BT709 if is_hdr else None,
             interpolation=Interpolation.BICUBIC,
             threads=1,
         ).to_ndarray()

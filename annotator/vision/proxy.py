@@ -6,27 +6,28 @@ from fractions import Fraction
 from pathlib import Path
 
 import av
+import cv2
 from av.container import OutputContainer
-from av.video.reformatter import (
-    ColorPrimaries,
-    ColorRange,
-    Colorspace,
-    ColorTrc,
-    Interpolation,
-    VideoReformatter,
-)
+from av.video.reformatter import ColorPrimaries, ColorRange, ColorTrc
 
 from annotator.vision import sound
 from annotator.vision.containers import open_container
 from annotator.vision.decoding import Frame, Media
+from annotator.vision.pictures import BT601_MATRIX, yuv_frame
 from annotator.vision.timestamps import MICROSECONDS
 
 MAX_LONG_SIDE_PX, MAX_SHORT_SIDE_PX = 1920, 1080
 KEY_FRAME_EVERY = 15
 TICK = Fraction(1, MICROSECONDS)
-# Without B-frames, packets leave in presentation order, so the file needs no edit list to start at 0.
-X264_OPTIONS = {"preset": "superfast", "crf": "20", "bf": "0", "g": str(KEY_FRAME_EVERY), "sc_threshold": "0"}
-BT709_MATRIX = 1
+X264_OPTIONS = {
+    # At this quality, slower presets give smaller files but no better picture.
+    "preset": "ultrafast",
+    "crf": "20",
+    "deblock": "0,0",
+    # Without B-frames, packets leave in presentation order and the file needs no edit list to start at 0.
+    "bf": "0",
+    "g": str(KEY_FRAME_EVERY),
+}
 
 
 def proxy_size(width: int, height: int) -> tuple[int, int]:
@@ -39,13 +40,12 @@ class ProxyWriter:
     def __init__(self, output: OutputContainer, media: Media) -> None:
         self._output = output
         self._media = media
-        self._reformatter = VideoReformatter()
         rate = Fraction(1 / media.usual_step_s).limit_denominator(1001)
         self._video = output.add_stream("libx264", rate, options=X264_OPTIONS, time_base=TICK)
         self._video.width, self._video.height = proxy_size(media.width, media.height)
         self._video.pix_fmt = "yuv420p"
         self._video.thread_type = "FRAME"
-        self._video.colorspace = BT709_MATRIX
+        self._video.colorspace = BT601_MATRIX
         self._video.color_range = ColorRange.MPEG
         self._video.color_primaries = ColorPrimaries.BT709
         # Tagged as sRGB, the video looks like the stills in every browser.
@@ -64,16 +64,11 @@ class ProxyWriter:
             )
 
     def add(self, frame: Frame) -> None:
-        picture = self._reformatter.reformat(
-            av.VideoFrame.from_numpy_buffer(frame.pixels, "rgb24"),
-            self._video.width,
-            self._video.height,
-            "yuv420p",
-            dst_colorspace=Colorspace.ITU709,
-            dst_color_range=ColorRange.MPEG,
-            interpolation=Interpolation.BICUBIC,
-            threads=1,
-        )
+        pixels: cv2.typing.MatLike = frame.pixels
+        if (size := (self._video.width, self._video.height)) != pixels.shape[1::-1]:
+            is_shrunk = size[0] < 0.9 * pixels.shape[1]
+            pixels = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if is_shrunk else cv2.INTER_CUBIC)
+        picture = yuv_frame(pixels)
         picture.pts, picture.time_base = round(frame.time_s * MICROSECONDS), TICK
         self._mux_pictures(self._video.encode(picture))
         self._encode_sound(until_s=frame.time_s)
@@ -97,7 +92,7 @@ class ProxyWriter:
             self._output.mux(self._held)
 
     def _encode_sound(self, until_s: float) -> None:
-        while self._audio and self._next_samples and self._next_samples.time < until_s:
+        while self._audio and self._next_samples and (self._next_samples.time or 0) < until_s:
             self._output.mux(self._audio.encode(self._next_samples))
             self._next_samples = next(self._samples, None)
 

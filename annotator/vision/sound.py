@@ -4,11 +4,14 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 import av
+import numpy as np
 from av.container import InputContainer
 
+from annotator.core.errors import BadInput
 from annotator.vision.timestamps import RESTART_S
 
 RATE = 48000
+SILENCE_SAMPLES = 1024
 
 
 def sound_stream(container: InputContainer) -> av.AudioStream | None:
@@ -27,22 +30,41 @@ def aligned_sound(
     """
     graph, shape = None, None
     written, expected_s = 0, 0.0
+
+    def stamped(frame: av.AudioFrame) -> av.AudioFrame:
+        nonlocal written
+        frame.pts, frame.time_base = written, Fraction(1, RATE)
+        written += frame.samples
+        return frame
+
     for frame in _readable_frames(container, stream):
-        time_s = expected_s if frame.pts is None else frame.time - origin_s
+        time_s = expected_s if frame.time is None else frame.time - origin_s
         if graph and time_s < expected_s - RESTART_S:
             origin_s -= expected_s - time_s
             time_s = expected_s
+        if time_s > expected_s + 1:
+            # A little at a time: the filter would make all the silence at once, and a gap may last hours.
+            graph = None
+            while written + SILENCE_SAMPLES < time_s * RATE:
+                yield stamped(_silence(layout))
         expected_s = time_s + frame.samples / frame.sample_rate
         frame.time_base = Fraction(1, frame.sample_rate)
         frame.pts = round(time_s * frame.sample_rate)
         if graph is None or shape != (frame.format.name, frame.layout.name, frame.sample_rate):
             shape = (frame.format.name, frame.layout.name, frame.sample_rate)
-            graph = _aligning_graph(frame, layout, written)
+            try:
+                graph = _aligning_graph(frame, layout, written)
+            except av.FFmpegError as error:
+                raise BadInput(f"the sound ({frame.layout.name}) cannot be mixed down to {layout}") from error
         graph.push(frame)
-        for aligned in _drain(graph):
-            aligned.pts, aligned.time_base = written, Fraction(1, RATE)
-            written += aligned.samples
-            yield aligned
+        yield from map(stamped, _drain(graph))
+
+
+def _silence(layout: str) -> av.AudioFrame:
+    samples = np.zeros((av.AudioLayout(layout).nb_channels, SILENCE_SAMPLES), np.float32)
+    frame = av.AudioFrame.from_ndarray(samples, "fltp", layout)
+    frame.sample_rate = RATE
+    return frame
 
 
 def _readable_frames(container: InputContainer, stream: av.AudioStream) -> Iterator[av.AudioFrame]:

@@ -16,6 +16,7 @@ from annotator.vision.containers import open_container, picture_stream
 from annotator.vision.decoding import Video, open_media
 from annotator.vision.pictures import PictureConverter
 from annotator.vision.recording_files import NO_PTS, FrameIndex, RecordingFiles
+from annotator.vision.timestamps import MAX_REORDERING
 
 
 def read_frames(files: RecordingFiles, indices: Iterable[int]) -> Iterator[tuple[int, NDArray[np.uint8]]]:
@@ -62,18 +63,23 @@ class _Seeker:
         self._index = index
         self._converter = converter
         self._keys = np.union1d(0, np.flatnonzero(index.is_key & (index.pts != NO_PTS)))
-        self._frames: Iterator[av.VideoFrame] = container.decode(self._stream)
+        self._frames = self._decode()
         self._position = 0
+        self._wanted_pts = NO_PTS
 
     def find(self, target: int) -> NDArray[np.uint8] | None:
+        """Targets must ascend. None if seeking does not lead to the frame."""
         nearest = int(np.searchsorted(self._keys, target, "right")) - 1
         try:
             if self._keys[nearest] > self._position:
                 self._seek(self._keys[nearest])
-            pixels = self._scan(target, by_timestamp=True)
+            pixels = self._match(target, self._stamped_like(target))
             if pixels is None:
-                self._seek(self._keys[max(nearest - 2, 0)])
-                pixels = self._scan(target, by_timestamp=False)
+                # Timestamps can differ after a seek, and a key frame may not stand alone: start earlier.
+                earlier = self._keys[max(nearest - 2, 0)]
+                self._seek(earlier)
+                self._wanted_pts = NO_PTS
+                pixels = self._match(target, islice(self._frames, 2 * (target - earlier) + MAX_REORDERING))
         except av.FFmpegError:
             return None
         self._position = target + 1
@@ -81,17 +87,26 @@ class _Seeker:
 
     def _seek(self, key: int) -> None:
         self._container.seek(int(self._index.pts[key]), stream=self._stream)
-        self._frames = self._container.decode(self._stream)
-        self._position = int(key)
+        self._frames = self._decode()
 
-    def _scan(self, target: int, *, by_timestamp: bool) -> NDArray[np.uint8] | None:
-        pts = self._index.pts[target]
-        for frame in islice(self._frames, target - self._position + 600):
-            if by_timestamp and frame.pts is not None and frame.pts < pts:
-                continue
-            pixels = self._converter.convert(frame)
-            if zlib.crc32(pixels.data) == self._index.checksums[target]:
-                return pixels
-            if by_timestamp:
-                break
-        return None
+    def _decode(self) -> Iterator[av.VideoFrame]:
+        context = self._stream.codec_context
+        can_skip = context.name in ("h264", "hevc")
+        for packet in self._container.demux(self._stream):
+            # On the way to the target, frames that no other builds on need no decoding.
+            is_early = packet.pts is not None and packet.pts < self._wanted_pts
+            context.skip_frame = "NONREF" if can_skip and is_early else "DEFAULT"
+            yield from self._stream.decode(packet)
+
+    def _stamped_like(self, target: int) -> Iterator[av.VideoFrame]:
+        self._wanted_pts = int(self._index.pts[target])
+        overshoot = 0
+        for frame in self._frames:
+            if frame.pts is None or frame.pts == self._wanted_pts:
+                yield frame
+            elif frame.pts > self._wanted_pts and (overshoot := overshoot + 1) > MAX_REORDERING:
+                return
+
+    def _match(self, target: int, candidates: Iterator[av.VideoFrame]) -> NDArray[np.uint8] | None:
+        pictures = map(self._converter.convert, candidates)
+        return next((p for p in pictures if zlib.crc32(p.data) == self._index.checksums[target]), None)

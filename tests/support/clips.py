@@ -6,11 +6,14 @@ x = (k % 8 + 0.5) * w / 8, y = (k // 8 + 0.5) * h / 4. The bottom half is grey, 
 corner and a white disc, a third of the height across, at its centre.
 """
 
+import shutil
 from fractions import Fraction
 
 import av
 import cv2
 import numpy as np
+
+from annotator.vision.recording_files import RecordingFiles
 
 COLUMNS, ROWS = 8, 2
 SOUND_RATE = 48000
@@ -96,6 +99,14 @@ def write_numbered_clip(
         packets += video.encode()
         container.mux(sorted(packets, key=lambda packet: packet.dts * packet.time_base))
     return path
+
+
+def stored_as_original(source, folder):
+    """A recording's files in a new folder, with a copy of the source as their original."""
+    files = RecordingFiles(folder)
+    folder.mkdir(parents=True)
+    shutil.copyfile(source, files.original)
+    return files
 
 
 def _tone(start_s, end_s, beep_at_s):

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from annotator.vision.atomic import replacing
+from annotator.vision.pictures import BT601_MATRIX, yuv_frame
 from annotator.vision.synthetic.movements import Side, movement_fields
 from annotator.vision.synthetic.portrait import Array, resting_face
 from annotator.vision.synthetic.rendering import render
@@ -16,7 +17,6 @@ from annotator.vision.synthetic.tasks import SOUND_RATE, perform
 # How far the head sways: x and y in face coordinates, and roll in radians.
 SWAY = np.array([1.6, 1.1, 0.02])
 NOISE_LEVELS = 5
-BT601_MATRIX = 6
 
 
 @dataclass(frozen=True)
@@ -65,8 +65,7 @@ def write_demo_clip(
             picture, frame_points = render(resting_face(), field, head, size)
             picture = cv2.add(picture, noise[random.integers(height) :][:height])
             _mark_synthetic(picture)
-            planes = cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420).astype(np.uint8, copy=False)
-            container.mux(video.encode(av.VideoFrame.from_ndarray(planes, "yuv420p")))
+            container.mux(video.encode(yuv_frame(picture)))
             points.append(frame_points)
         container.mux(video.encode())
     return DemoClip(np.stack(points), performance.key_frames)

@@ -43,11 +43,11 @@ def movement_fields(weak_side: Side | None, weakness: float) -> tuple[Array, Arr
 
     fields = {
         "jaw": layers(-0.12 * x * around_mouth, 4.5 * cheeks, 4.5, 11 * chin),
-        "spread": layers(0.5 * x * around_mouth, -1.2 * corners),
+        "spread": layers(0.5 * x * around_mouth, -2 * corners),
         "smile": layers(0.42 * x * around_mouth, -5.5 * corners, 1.8, 4.5 * lower_lip + 1.2 * chin),
-        "pucker": layers(-0.5 * x * around_mouth, 0.55 * y * bump(x, y, (0, 0), (15, 9))),
+        "pucker": layers(-0.56 * x * around_mouth, 0.6 * y * bump(x, y, (0, 0), (15, 9))),
         "puff": layers(0.1 * x * both_sides((38, 0), (16, 20)), still, 0, 3 * pursed),
-        "brow": layers(still, -6.5 * both_sides((25, -54), (22, 13)) * ramp(y, -38, -51)),
+        "brow": layers(still, -6 * both_sides((25, -54), (22, 13)) * ramp(y, -42, -52)),
     }
     moving = np.stack([fields[name] for name in MOVEMENTS])
     # The jaw is one bone, so one weak side slows it only a little and tilts it hardly at all.

@@ -90,7 +90,11 @@ def resting_face() -> RestingFace:
     points[[65, 66, 67], 0] = points[[63, 62, 61], 0]
 
     seam = bump(x, y, (0, 0), (np.inf, 0.55)) * ramp(abs(x), MOUTH_HALF_WIDTH + 1.5, MOUTH_HALF_WIDTH - 2)
-    skin = _mix(_sample(portrait, *_smiling_place(x, y, y > 0)), (84, 36, 32), 0.8 * seam)
+    skin = _sample(portrait, *_smiling_place(x, y, y > 0))
+    # The portrait's lips are pale; a tint gives annotators an outline to find.
+    outline = np.rint((points[48:60] + REACH) * TEXELS).astype(np.int32)
+    lips = cv2.GaussianBlur(cv2.fillPoly(np.zeros_like(x), [outline], 1), (0, 0), 0.6 * TEXELS)
+    skin = _mix(_mix(skin, (186, 98, 98), 0.4 * np.asarray(lips, np.float32)), (84, 36, 32), 0.8 * seam)
     return RestingFace(skin.astype(np.uint8), _mouth_texture(portrait, x, y), points, below)
 
 
@@ -119,9 +123,9 @@ def _edge_height(edge: Array, x: Array) -> Array:
 def _mouth_texture(portrait: NDArray[np.uint8], x: Array, y: Array) -> NDArray[np.uint8]:
     """The portrait's upper teeth, over a dark cavity with a hint of the tongue."""
     cavity = _mix(np.full((*x.shape, 3), (30, 10, 10)), (128, 56, 56), 0.8 * bump(x, y, (0, 15), (11, 6)))
-    height = y + 3.2
+    height = y + 1.8
     upper, lower = _edge_height(UPPER_EDGE, x), _edge_height(LOWER_EDGE, x)
-    teeth = _sample(portrait, x, np.maximum(height, upper + 0.6))
+    teeth = _sample(portrait, x, np.maximum(height, upper + 1.0))
     shown = ramp(lower - height, 0.5, 1.5) * ramp(abs(x), 19, 13)
     return _mix(cavity, 0.93 * teeth, shown).astype(np.uint8)
 
