@@ -20,7 +20,7 @@ from annotator.vision.recording_files import NO_PTS, FrameIndex, RecordingFiles
 THUMBNAIL_SIDE_PX = 320
 # Cameras often start dark or out of focus.
 THUMBNAIL_AT_S = 0.5
-FRAMES_IN_FLIGHT = 8
+FRAMES_IN_FLIGHT = 6
 PROGRESS_EVERY = 25
 
 
@@ -46,20 +46,23 @@ def ingest(
     on_frame gets every frame in order and must not change its pixels. progress gets a share from 0 to 1.
     Both are called on the caller's thread.
     """
+    # A worker that was killed could not tidy up.
+    for leftover in files.folder.glob("*.partial"):
+        leftover.unlink(missing_ok=True)
     with open_media(files.original) as media, ExitStack() as outputs:
         # They take their places in the reverse order: once there is an index, everything is there.
         index_path = outputs.enter_context(replacing(files.index))
         thumbnail_path = outputs.enter_context(replacing(files.thumbnail))
         rows = _IndexRows()
-        with ExitStack() as encoding:
-            consumers: list[Callable[[Frame], None]] = [rows.add]
+        with ExitStack() as threads:
+            consumers: list[Callable[[Frame], None]] = []
             if not media.is_photo:
                 proxy_path = outputs.enter_context(replacing(files.proxy))
-                proxy = encoding.enter_context(write_proxy(proxy_path, media, files.original))
-                consumers.append(encoding.enter_context(_in_background(proxy.add)))
+                proxy = threads.enter_context(write_proxy(proxy_path, media, files.original))
+                consumers.append(threads.enter_context(_in_background(proxy.add)))
             if on_frame:
                 consumers.append(on_frame)
-            for frame in media.frames():
+            for frame in threads.enter_context(_read_ahead(map(rows.add, media.frames()))):
                 for consume in consumers:
                     consume(frame)
                 if frame.time_s <= THUMBNAIL_AT_S:
@@ -91,11 +94,12 @@ class _IndexRows:
             array("I"),
         )
 
-    def add(self, frame: Frame) -> None:
+    def add(self, frame: Frame) -> Frame:
         self._times_s.append(frame.time_s)
         self._pts.append(NO_PTS if frame.pts is None else frame.pts)
         self._is_key.append(frame.is_key)
         self._checksums.append(zlib.crc32(frame.pixels.data))
+        return frame
 
     def finish(self, media: Media) -> FrameIndex:
         return FrameIndex(
@@ -105,6 +109,19 @@ class _IndexRows:
             np.array(self._is_key, np.bool_),
             np.array(self._checksums, np.uint32),
         )
+
+
+@contextmanager
+def _read_ahead(frames: Iterator[Frame]) -> Iterator[Iterator[Frame]]:
+    """Decodes a few frames ahead on another thread, which has stopped by the time the block is left."""
+    with ThreadPoolExecutor(1) as thread:
+        pending = deque(thread.submit(next, frames, None) for _ in range(FRAMES_IN_FLIGHT))
+
+        def take() -> Frame | None:
+            pending.append(thread.submit(next, frames, None))
+            return pending.popleft().result()
+
+        yield iter(take, None)
 
 
 @contextmanager

@@ -174,6 +174,21 @@ def test_a_failing_caller_leaves_nothing_and_a_retry_succeeds(tmp_path):
     assert ingest(files).frame_count == 100
 
 
+def test_a_retry_clears_what_a_killed_process_left(tmp_path):
+    files = stored_as_original(write_numbered_clip(tmp_path / "a.mp4"), tmp_path / "recording")
+    script = """
+import os, pathlib, sys
+from annotator.vision.ingest import RecordingFiles, ingest
+ingest(RecordingFiles(pathlib.Path(sys.argv[1])), on_frame=lambda frame: frame.index == 90 and os._exit(9))
+"""
+    assert subprocess.run([sys.executable, "-c", script, files.folder]).returncode == 9
+    assert len(list(files.folder.iterdir())) > 1
+    assert not files.index.exists()
+
+    ingest(files)
+    assert set(files.folder.iterdir()) == {files.original, files.index, files.proxy, files.thumbnail}
+
+
 def test_the_web_process_finds_files_without_loading_a_decoder():
     script = (
         "import sys, annotator.vision.recording_files; assert not {'av', 'cv2', 'PIL'} & set(sys.modules)"

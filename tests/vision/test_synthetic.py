@@ -5,11 +5,16 @@ import cv2
 import numpy as np
 import pytest
 
+from annotator.core.geometry import nrmse_pct
 from annotator.vision.decoding import open_media
+from annotator.vision.ingest import ingest
+from annotator.vision.recording_files import RecordingFiles
 from annotator.vision.synthetic import TASKS, write_demo_clip
 from annotator.vision.synthetic.movements import MOVEMENTS, movement_fields
 from annotator.vision.synthetic.portrait import REACH, TEXELS, resting_face
 from annotator.vision.synthetic.rendering import render
+from annotator.vision.track import read_track
+from annotator.vision.tracking import track_into
 
 # The two points whose distance each task changes, and whether it grows.
 MEASURES = {
@@ -102,6 +107,15 @@ def test_speech_sounds_while_the_mouth_is_open(tmp_path):
 
     assert rest < 0.01
     assert peak > 0.05
+
+
+def test_the_tracker_finds_the_face_where_the_clip_says_it_is(tmp_path, models_folder):
+    files = RecordingFiles(tmp_path)
+    clip = write(files.original, "OPEN", size=(480, 480))
+    with track_into(files.track) as tracker:
+        ingest(files, on_frame=lambda frame: tracker.add(frame.pixels, frame.time_s))
+
+    assert nrmse_pct(read_track(files.track).points, clip.points).max() < 3
 
 
 def test_the_seed_decides_the_clip(tmp_path):
