@@ -13,6 +13,7 @@ import { byId, make } from "./dom.js";
  * @property {() => boolean} [pressed] makes its button a toggle
  * @property {boolean} [repeats] runs again while the key is held
  * @property {boolean} [whileTyping] works inside a field too; for keys that type nothing, such as Mod+Enter
+ * @property {boolean} [singleClick] a double click runs it once, so that it cannot submit the next item unseen
  * @property {string} [shownAs] stands for a long list of keys on the help sheet
  */
 
@@ -125,7 +126,9 @@ export class Commands {
       for (const type of ["pointerdown", "keydown"]) button.addEventListener(type, hold);
       for (const type of ["pointerup", "pointerleave"]) button.addEventListener(type, () => this.#release(name));
     } else {
-      button.addEventListener("click", () => this.#run(command, key, name));
+      button.addEventListener("click", (event) => {
+        if (!command.singleClick || event.detail < 2) this.#run(command, key, name);
+      });
     }
     this.#buttons.set(button, command);
   }

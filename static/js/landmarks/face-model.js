@@ -1,0 +1,43 @@
+/** What /api/face-model/ says about faces in general. */
+
+/**
+ * @typedef {{key: string, name: string, points: number[]}} Part
+ * @typedef {{slack: number, row_steps: number[], factor: string}} PackedPrior
+ * @typedef {object} FaceModel
+ * @property {Part[]} parts
+ * @property {number[][]} contours
+ * @property {number[]} mirror
+ * @property {number[][]} arcs
+ * @property {number[]} anchors
+ * @property {[number, number][]} facing upper and lower point
+ * @property {{name: string, side: string, where: string}[]} descriptions
+ * @property {import("./geometry.js").Point[]} mean_shape
+ * @property {[number[], number[]][]} held_apart
+ * @property {Record<string, PackedPrior>} priors
+ */
+
+export const POINT_COUNT = 68;
+export const ALL_POINTS = Array.from({ length: POINT_COUNT }, (_, index) => index);
+
+/**
+ * @param {FaceModel} model
+ * @param {number} index
+ */
+export function partOf(model, index) {
+  return /** @type {Part} */ (model.parts.find((part) => part.points.includes(index)));
+}
+
+/**
+ * Waits for the server as long as it takes.
+ * @returns {Promise<FaceModel>}
+ */
+export async function loadFaceModel() {
+  for (;;) {
+    // A plain fetch, so that it matches the page's preload.
+    const model = await fetch("/api/face-model/")
+      .then((response) => (response.ok ? response.json() : null))
+      .catch(() => null);
+    if (model) return model;
+    await new Promise((resolve) => setTimeout(resolve, 2000));
+  }
+}
