@@ -1,7 +1,7 @@
 """How far one set of landmarks lies from another.
 
-Faces are arrays of (..., 68, 2) in pixels, and NaN marks a point that was not placed. A result that is undefined,
-because no point is shared or a face has no size, is NaN.
+Faces are arrays of (..., 68, 2) in pixels, and NaN marks a point that was not placed. A result is NaN where
+it is undefined: no point is shared, or a face has no size.
 """
 
 from typing import Literal

@@ -9,7 +9,7 @@ import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -25,12 +25,24 @@ NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,2})?", re.IGNORECASE
 THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
-NumberedRows = Iterator[tuple[int, list[str]]]
+# A row that cannot be split into cells is None.
+NumberedRows = Iterator[tuple[int, list[str] | None]]
 
 
 def column_key(heading: str) -> str:
     """A heading without its case and punctuation: "Symmetry (SLP1)" is symmetry_slp1."""
     return "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", heading).casefold()))
+
+
+class Spellings(dict[str, str]):
+    """Gives a label as it was first typed, whatever its letter case later."""
+
+    def __init__(self) -> None:
+        self._first: dict[str, str] = {}
+
+    def __missing__(self, typed: str) -> str:
+        self[typed] = self._first.setdefault(typed.casefold(), typed)
+        return self[typed]
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +100,7 @@ def read_table(path: Path, *layouts: Sequence[str]) -> Table:
     nearest = list(layouts[0])
     for separator, rows in _sheets(path) if is_workbook else _splits(path):
         for _, cells in islice(rows, HEADER_WITHIN_ROWS):
-            keys = [column_key(cell) for cell in cells[:MAX_COLUMNS]]
+            keys = [column_key(cell) for cell in (cells or [])[:MAX_COLUMNS]]
             lacking = min(([name for name in layout if name not in keys] for layout in layouts), key=len)
             if not lacking:
                 return _table(path, keys, rows, separator)
@@ -112,6 +124,8 @@ def _table(path: Path, keys: list[str], rows: NumberedRows, separator: str) -> T
     for line, cells in rows:
         if line > MAX_ROWS:
             raise BadInput(f"{path}: has more than {MAX_ROWS:,} rows, the limit for a table.")
+        if cells is None:
+            raise Row(header, line, []).error("a closing quote is missing or misplaced.")
         row = Row(header, line, [unicodedata.normalize("NFC", cell.strip()) for cell in cells])
         # In a workbook, notes may stand beside the table. In text, extra cells mean shifted columns.
         if separator and any(row.cells[len(keys) :]):
@@ -131,13 +145,15 @@ def _splits(path: Path) -> Iterator[tuple[str, NumberedRows]]:
         raise BadInput(f"{path}: not UTF-8 text. Save it as “CSV UTF-8” or as .xlsx.") from None
 
     def split(separator: str) -> NumberedRows:
-        line = 0
-        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-        try:
-            for line, cells in enumerate(reader, start=1):
-                yield line, cells
-        except csv.Error as error:
-            raise BadInput(f"{path}, row {line + 1}: {error}. Is a closing quote missing?") from None
+        # Strict, or a quote that is never closed would swallow the rows after it without a word.
+        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+        for line in count(1):
+            try:
+                yield line, next(reader)
+            except StopIteration:
+                return
+            except csv.Error:
+                yield line, None
 
     return ((separator, split(separator)) for separator in SEPARATORS)
 

@@ -1,0 +1,138 @@
+"""The agreement page, its downloads, and the overlay of two answers."""
+
+from pathlib import Path
+from typing import Any
+from uuid import UUID
+
+from django.contrib.staticfiles import finders
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_list_or_404, get_object_or_404, render
+from django.urls import path
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_safe
+from django_htmx.http import HttpResponseClientRefresh
+
+from annotator.access.scope import as_admin
+from annotator.actions.agreement import agreement_pending, ensure_agreement
+from annotator.actions.answers import mark_informed
+from annotator.models import AgreementReport, Assignment, Job, Member
+from annotator.reports.agreement.charts import study_charts
+from annotator.reports.agreement.layout import report_context, study_tables
+
+CONTENT_TYPES = {"csv": "text/csv; charset=utf-8", "svg": "image/svg+xml", "png": "image/png"}
+REPORT_STYLES = ("css/base.css", "css/pages.css", "css/agreement.css")
+
+
+@require_safe
+def agreement(request: HttpRequest, study_id: UUID) -> HttpResponse:
+    member = as_admin(request.user, study_id)
+    # Asked first, so that a job that ends in between cannot leave old figures marked as current.
+    pending = agreement_pending(member.study)
+    report = ensure_agreement(member)
+    last_job = member.study.jobs.filter(kind=Job.Kind.AGREEMENT).last()
+    failed = not pending and last_job is not None and last_job.state in (Job.State.FAILED, Job.State.REFUSED)
+    context = {
+        "member": member,
+        "tab": "agreement",
+        "report": report,
+        "pending": pending or (report is None and not failed),
+        "failed": failed,
+        "members": member.study.members.select_related("user"),
+    }
+    return render(
+        request, "agreement/page.html", context | (report_context(report.figures) if report else {})
+    )
+
+
+@require_safe
+def status(request: HttpRequest, study_id: UUID) -> HttpResponse:
+    """Polled during a job. Figures that someone is reading are not swapped under their eyes."""
+    member = as_admin(request.user, study_id)
+    if agreement_pending(member.study):
+        return HttpResponse(status=204)
+    if "reload" in request.GET:
+        return HttpResponseClientRefresh()
+    return render(request, "agreement/updated.html", {"member": member})
+
+
+def _as_download(response: HttpResponse, figures: dict[str, Any], file_name: str) -> HttpResponse:
+    prefix = "synthetic-" if figures["synthetic"] else ""
+    response["Content-Disposition"] = content_disposition_header(True, prefix + file_name) or ""
+    return response
+
+
+@require_safe
+def download(request: HttpRequest, study_id: UUID, name: str, extension: str) -> HttpResponse:
+    figures = get_object_or_404(AgreementReport, viewer=as_admin(request.user, study_id)).figures
+    response = HttpResponse(content_type=CONTENT_TYPES.get(extension))
+    if extension == "csv" and (table := study_tables(figures).get(name)):
+        response.write("\ufeff")  # Without this mark, Excel misreads ± and accents.
+        table.write_csv(response, synthetic=figures["synthetic"])
+    elif extension in ("svg", "png") and (chart := study_charts(figures).get(name)):
+        response.write(chart.render(extension, synthetic=figures["synthetic"]))
+    else:
+        raise Http404
+    return _as_download(response, figures, f"{name}.{extension}")
+
+
+@require_safe
+def standalone_report(request: HttpRequest, study_id: UUID) -> HttpResponse:
+    member = as_admin(request.user, study_id)
+    report = get_object_or_404(AgreementReport, viewer=member)
+    styles = "".join(Path(str(finders.find(name))).read_text(encoding="utf-8") for name in REPORT_STYLES)
+    context = {"member": member, "report": report, "standalone": True, "styles": styles}
+    response = render(
+        request, "agreement/report.html", context | report_context(report.figures, embed_charts=True)
+    )
+    return _as_download(response, report.figures, "agreement-report.html")
+
+
+def _answers(member: Member, key_frame_id: UUID) -> list[Assignment]:
+    from annotator.reports.agreement.study import counted_answers
+
+    answers = counted_answers(member, Assignment.Kind.LANDMARKS).filter(key_frame=key_frame_id)
+    related = answers.select_related(
+        "unaided", "member__user", "key_frame", "recording__study", "recording__task"
+    )
+    rounds = Assignment.Round.values
+    return sorted(
+        get_list_or_404(related), key=lambda answer: (rounds.index(answer.round), answer.member.number)
+    )
+
+
+@require_safe
+def frame(request: HttpRequest, study_id: UUID, key_frame_id: UUID) -> HttpResponse:
+    from annotator.reports.agreement.overlay import overlay
+
+    member = as_admin(request.user, study_id)
+    answers = _answers(member, key_frame_id)
+    mark_informed(member, key_frame=answers[0].key_frame)
+    context = {
+        "member": member,
+        "tab": "agreement",
+        "key_frame": answers[0].key_frame,
+        "recording": answers[0].recording,
+    }
+    return render(request, "agreement/frame.html", context | overlay(answers))
+
+
+@require_safe
+def still(request: HttpRequest, study_id: UUID, key_frame_id: UUID) -> HttpResponseBase:
+    from annotator.vision.stills import ensure_stills
+
+    answer = _answers(as_admin(request.user, study_id), key_frame_id)[0]
+    assert answer.key_frame
+    files, frame_index = answer.recording.files, answer.key_frame.frame_index
+    ensure_stills(files, [frame_index])
+    return FileResponse(files.still(frame_index).open("rb"), content_type="image/png")
+
+
+ROOT = "studies/<uuid:study_id>/agreement/"
+urlpatterns = [
+    path(ROOT, agreement, name="agreement"),
+    path(ROOT + "status/", status, name="agreement-status"),
+    path(ROOT + "report/", standalone_report, name="agreement-report"),
+    path(ROOT + "files/<slug:name>.<slug:extension>", download, name="agreement-file"),
+    path(ROOT + "frames/<uuid:key_frame_id>/", frame, name="agreement-frame"),
+    path(ROOT + "frames/<uuid:key_frame_id>/still", still, name="agreement-still"),
+]

@@ -1,0 +1,256 @@
+"""A study's answers, from the database to the statistics."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import combinations
+from statistics import median
+from typing import Any, NamedTuple
+from uuid import UUID
+
+import numpy as np
+from django.db.models import Count, QuerySet
+from django.db.models.fields.json import KT
+from django.db.models.functions import Length
+
+from annotator.access.blinding import unanswered, visible_answers
+from annotator.core import bootstrap, neuroface
+from annotator.core.landmark_summary import Frame, summarise_landmarks
+from annotator.core.rating_summary import Rating, summarise_ratings
+from annotator.models import Assignment, Member, Study
+
+Kind, Round, Start = Assignment.Kind, Assignment.Round, Assignment.Start
+ITEM_FIELD = {Kind.LANDMARKS: "key_frame", Kind.RATING: "recording"}
+START_NAMES = {Start.PRE_LABEL.value: "pre-label", Start.MEAN_SHAPE.value: "mean shape"}
+
+
+class Source(NamedTuple):
+    """What the figures say about a recording."""
+
+    code: str
+    participant: str
+    group: str
+    task: str
+
+
+class Way(NamedTuple):
+    """How the two answers to a frame were started. Frames are only ever pooled within one way."""
+
+    is_repeat: bool
+    starts: tuple[str, ...]
+    carried: bool
+
+    @property
+    def key(self) -> str:
+        words = ["repeat"] * self.is_repeat + list(self.starts) + ["carried"] * self.carried
+        return "-".join(words).replace("_", "")
+
+    @property
+    def name(self) -> str:
+        one, other = (START_NAMES[start] for start in self.starts)
+        name = f"both from the {one}" if one == other else f"one from the {other}, one from the {one}"
+        return name + ("; points carried over from an earlier frame" if self.carried else "")
+
+    @property
+    def shares_pre_label(self) -> bool:
+        return set(self.starts) == {Start.PRE_LABEL}
+
+
+def counted_answers(viewer: Member, kind: Assignment.Kind) -> QuerySet[Assignment]:
+    """The answers that reliability rests on. An item that was discussed in calibration is no fair test."""
+    item = ITEM_FIELD[kind]
+    calibration = viewer.study.assignments.filter(kind=kind, round=Round.CALIBRATION).values(item)
+    answers = visible_answers(viewer).filter(kind=kind, unaided__isnull=False)
+    return (
+        answers.exclude(**{f"{item}__in": calibration}).exclude(state=Assignment.State.HANDED_ON).order_by()
+    )
+
+
+def _left_out(viewer: Member, kind: Assignment.Kind) -> dict[str, int]:
+    item = ITEM_FIELD[kind]
+    work = viewer.study.assignments.filter(kind=kind).order_by()
+    waiting = unanswered(viewer).filter(kind=kind).values(item)
+    withheld = work.filter(submission__isnull=False, **{f"{item}__in": waiting})
+    return {
+        "withheld": withheld.values(item).distinct().count(),
+        "calibration_items": work.filter(round=Round.CALIBRATION).values(item).distinct().count(),
+    }
+
+
+def _sources(study: Study) -> dict[UUID, Source]:
+    return {
+        recording.pk: Source(
+            recording.code,
+            recording.participant.code if recording.participant else "",
+            recording.participant.group if recording.participant else "",
+            recording.task.code if recording.task else "",
+        )
+        for recording in study.recordings.select_related("participant", "task")
+    }
+
+
+def _sample(sources: Iterable[Source]) -> dict[str, Any]:
+    """Who and what was recorded, for the methods paragraph."""
+    recordings = set(sources)
+    group_of = {source.participant: source.group for source in recordings if source.participant}
+    return {
+        "recordings": len(recordings),
+        "unfiled_recordings": sum(not source.participant for source in recordings),
+        "participants": len(group_of),
+        "groups": [[group, count] for group, count in sorted(Counter(group_of.values()).items())],
+        "tasks": sorted({source.task for source in recordings} - {""}),
+    }
+
+
+def _repeat_gap_s(answers: QuerySet[Assignment]) -> float | None:
+    times = answers.filter(repeat_of__unaided__isnull=False).values_list(
+        "unaided__created_at", "repeat_of__unaided__created_at"
+    )
+    gaps = [(repeat - original).total_seconds() for repeat, original in times]
+    return median(gaps) if gaps else None
+
+
+def _ratings(viewer: Member, sources: dict[UUID, Source], codes: dict[UUID, str]) -> dict[str, Any]:
+    study, answers = viewer.study, counted_answers(viewer, Kind.RATING)
+    scale = study.scale
+    ratings, rated, unusable, cannot_rate = [], [], 0, 0
+    for recording, member, round_name, answer in answers.values_list(
+        "recording", "member", "round", "unaided__answer"
+    ):
+        if answer.get("unusable"):
+            unusable += 1
+            continue
+        cannot_rate += len(answer.get("cannot_rate", ()))
+        if scores := answer.get("scores"):
+            code, participant, group, _ = sources[recording]
+            rated.append(sources[recording])
+            ratings.append(
+                Rating(code, participant, group, codes[member], round_name == Round.REPEAT, scores)
+            )
+    aspects = {aspect.key: aspect.name for aspect in scale.aspects}
+    levels = range(min(scale.levels), max(scale.levels) + 1)
+    return {
+        **summarise_ratings(ratings, aspects, levels, study.control_group),
+        **_left_out(viewer, Kind.RATING),
+        "unusable": unusable,
+        "cannot_rate": cannot_rate,
+        "scale_name": scale.name,
+        "is_neuroface": scale == neuroface.SCALE,
+        "sample": _sample(rated),
+        "repeat_gap_s": _repeat_gap_s(answers),
+    }
+
+
+def _effort(answers: QuerySet[Assignment], codes: dict[UUID, str]) -> list[dict[str, Any]]:
+    work = defaultdict(list)
+    for member, start, active_s, moved in answers.values_list(
+        "member", "start", "unaided__active_s", "unaided__points_moved"
+    ):
+        work[codes[member], start].append((active_s, moved or 0))
+    rows = []
+    for (annotator, start), frames in sorted(work.items()):
+        active_s, moved = np.array(frames).T
+        rows.append(
+            {
+                "annotator": annotator,
+                "start": START_NAMES[start],
+                "n": len(frames),
+                "median_active_s": float(np.median(active_s)),
+                "median_moved": float(np.median(moved)),
+                "untouched_pct": float(100 * np.mean(moved == 0)),
+            }
+        )
+    return rows
+
+
+class Answer(NamedTuple):
+    annotator: str
+    start: str
+    carried: bool
+    points: bootstrap.Floats
+
+
+def placed_points(answer: dict[str, Any]) -> bootstrap.Floats:
+    points = np.array(answer["points"], dtype=np.float64)
+    points[answer.get("unplaceable", [])] = np.nan
+    return points
+
+
+def _answered_twice(
+    answers: QuerySet[Assignment], sources: dict[UUID, Source], codes: dict[UUID, str]
+) -> dict[Way, list[tuple[Frame, Answer, Answer]]]:
+    twice = (
+        answers.values("key_frame").annotate(answers=Count("pk")).filter(answers__gt=1).values("key_frame")
+    )
+    rows = answers.filter(key_frame__in=twice).values_list(
+        "recording", "key_frame__frame_index", "key_frame", "round", "member", "start", "unaided__answer"
+    )
+    originals: defaultdict[tuple[Source, int, UUID], list[Answer]] = defaultdict(list)
+    repeats = originals.copy()
+    for recording, frame_index, key_frame, round_name, member, start, given in rows:
+        answer = Answer(codes[member], start, bool(given.get("carried")), placed_points(given))
+        kept = repeats if round_name == Round.REPEAT else originals
+        kept[sources[recording], frame_index, key_frame].append(answer)
+
+    ways = defaultdict(list)
+    for item in sorted(originals):
+        source, frame_index, key_frame = item
+        own = [
+            (one, again)
+            for one in originals[item]
+            for again in repeats[item]
+            if again.annotator == one.annotator
+        ]
+        for one, other in [*combinations(originals[item], 2), *own]:
+            annotators = tuple(sorted({one.annotator, other.annotator}))
+            way = Way(
+                len(annotators) == 1, tuple(sorted((one.start, other.start))), one.carried or other.carried
+            )
+            name = f"{source.code} frame {frame_index}"
+            frame = Frame(name, source.participant, source.group, source.task, annotators, str(key_frame))
+            ways[way].append((frame, one, other))
+    return ways
+
+
+def _landmarks(viewer: Member, sources: dict[UUID, Source], codes: dict[UUID, str]) -> dict[str, Any]:
+    counted = counted_answers(viewer, Kind.LANDMARKS).alias(reason=KT("unaided__answer__unusable"))
+    # Few are unusable, so they are found once and no later query has to look inside every answer.
+    unusable = list(counted.annotate(size=Length("reason")).filter(size__gt=0).values_list("pk", "key_frame"))
+    answers = counted.exclude(pk__in=[pk for pk, _ in unusable])
+    sets = []
+    # The most telling way comes first: between people, without a shared pre-label, with the most frames.
+    for way, pairs in sorted(
+        _answered_twice(answers, sources, codes).items(),
+        key=lambda entry: (entry[0].is_repeat, entry[0].shares_pre_label, -len(entry[1]), entry[0]),
+    ):
+        frames, ones, others = zip(*pairs, strict=True)
+        first, second = (np.array([answer.points for answer in side]) for side in (ones, others))
+        if summary := summarise_landmarks(first, second, frames):
+            about = {"key": way.key, "name": way.name, "is_repeat": way.is_repeat}
+            sets.append({**summary, **about, "shares_pre_label": way.shares_pre_label})
+    per_recording = list(answers.values_list("recording").annotate(frames=Count("key_frame", distinct=True)))
+    engines = answers.filter(pre_label__isnull=False).values_list("pre_label__engine", flat=True).distinct()
+    return {
+        **_left_out(viewer, Kind.LANDMARKS),
+        "sets": sets,
+        "frames": sum(frames for _, frames in per_recording),
+        "unusable": len({key_frame for _, key_frame in unusable}),
+        "effort": _effort(answers, codes),
+        "engines": sorted(engines),
+        "sample": _sample(sources[recording] for recording, _ in per_recording),
+        "repeat_gap_s": _repeat_gap_s(answers),
+    }
+
+
+def study_figures(viewer: Member) -> dict[str, Any]:
+    study = viewer.study
+    members = list(study.members.all())
+    sources, codes = _sources(study), {member.pk: member.code for member in members}
+    ratings, landmarks = _ratings(viewer, sources, codes), _landmarks(viewer, sources, codes)
+    answered = {*ratings["raters"], *(row["annotator"] for row in landmarks["effort"])}
+    return {
+        "synthetic": study.synthetic,
+        "unblinded": [member.code for member in members if member.unblinded and member.code in answered],
+        "bootstrap": {"resamples": bootstrap.RESAMPLES, "seed": bootstrap.SEED},
+        "ratings": ratings,
+        "landmarks": landmarks,
+    }
