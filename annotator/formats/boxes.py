@@ -58,7 +58,7 @@ def _box(row: Row) -> Box | None:
     x1, y1, x2, y2 = numbers
     if min(x2 - x1, y2 - y1) < MIN_SIDE_PX:
         raise row.error(
-            f"x2 and y2 must exceed x1 and y1 by at least {MIN_SIDE_PX}. They are a corner in pixels, not a size."
+            f"x2 and y2 must exceed x1 and y1 by {MIN_SIDE_PX} or more: a corner in pixels, not a size."
         )
     if max(map(abs, numbers)) > MAX_COORDINATE_PX:
         raise row.error(f"a corner lies more than {MAX_COORDINATE_PX:,} pixels away.")

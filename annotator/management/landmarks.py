@@ -64,8 +64,8 @@ def landmarks(paths: tuple[Path, ...], out: Path, engine_name: str | None, boxes
         click.echo(f"Error: {problem}", err=True)
     if not files:
         raise SystemExit(1)
-    out.mkdir(parents=True, exist_ok=True)
     engine = catalog.load_engine(engine_name) if engine_name else catalog.load_best_engine()
+    out.mkdir(parents=True, exist_ok=True)
     click.echo(_describe(engine, chosen=engine_name is not None))
 
     done = 0

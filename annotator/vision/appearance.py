@@ -47,7 +47,7 @@ class Portrait:
 
     @cached_property
     def colours(self) -> Vector:
-        """Histograms of the hues of hair, skin and clothes, as a unit vector. Exposure leaves them as they are."""
+        """The hues of hair, skin and clothes, which exposure leaves alone, as a unit vector."""
         logs = np.log(self._pixels[::2, ::2] + np.float32(4))
         hues = (logs[..., ::2] - logs[..., 1:2]).clip(-0.79, 1.19)
         inside = self._pixels[::2, ::2].any(axis=2).view(np.uint8)

@@ -40,6 +40,7 @@ class Sighting(NamedTuple):
     person: int
     frame_index: int
     mesh: Mesh
+    pixels: Pixels
 
 
 @dataclass(eq=False)
@@ -220,7 +221,7 @@ class Follower:
         person.frame_count += 1
         person.last_frame_index = max(index, person.last_frame_index)
         person.summed_prominence += prominence(mesh.window, pixels)
-        self._sightings.append(Sighting(min(person.numbers), index, mesh))
+        self._sightings.append(Sighting(min(person.numbers), index, mesh, pixels))
 
     def _merge_if_known(self, person: Person, portraits: list[Portrait]) -> None:
         earlier = self._people[: self._people.index(person)]

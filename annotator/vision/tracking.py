@@ -55,9 +55,9 @@ class Tracker:
                 target.write(sighting["row"].tobytes())
 
     def _keep(self, sightings: list["Sighting"]) -> None:
-        for person, frame_index, mesh in sightings:
-            points = self._point_map.points(mesh)
-            row = (self._times_s[frame_index], mesh.presence, points[:, :2], points[:, 2])
+        for person, frame_index, mesh, pixels in sightings:
+            points = self._point_map.points(pixels, mesh)
+            row = (self._times_s[frame_index], mesh.presence, points, self._point_map.depth(mesh))
             self._scratch.write(np.array((person, frame_index, row), SIGHTING).tobytes())
 
 

@@ -164,12 +164,15 @@ def _scratch_folder() -> Iterator[Path]:
 
 def _download_fan(scratch: Path) -> None:
     download = scratch / published_fan_name()
-    with urllib.request.urlopen(FAN_URL, timeout=SILENCE_TIMEOUT_S) as response, download.open("wb") as file:
-        with tqdm(desc="Fetching FAN's weights", total=response.length, unit="B", unit_scale=True) as bar:
-            while chunk := response.read(2**18):
-                bar.update(file.write(chunk))
-                if file.tell() > MAX_FILE_BYTES:
-                    raise BadInput("the server sent far more than the weights")
+    with (
+        urllib.request.urlopen(FAN_URL, timeout=SILENCE_TIMEOUT_S) as response,
+        download.open("wb") as file,
+        tqdm(desc="Fetching FAN's weights", total=response.length, unit="B", unit_scale=True) as bar,
+    ):
+        while chunk := response.read(2**18):
+            bar.update(file.write(chunk))
+            if file.tell() > MAX_FILE_BYTES:
+                raise BadInput("the server sent far more than the weights")
     install_file(download, download.name)
 
 

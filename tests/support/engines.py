@@ -73,3 +73,29 @@ def pytest_runtest_setup(item):
     else:
         os.environ["FACEGOLD_MODELS"] = str(Path(os.environ["FACEGOLD_DATA"]) / "no-models")
     os.environ["FACEGOLD_OFFLINE"] = "1"
+
+
+def reference_fan(weights_file):
+    """face-alignment's own pipeline on a weights file, for given boxes, without downloading or compiling."""
+    import face_alignment
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(face_alignment.api, "load_file_from_url", lambda url: str(weights_file))
+        return face_alignment.FaceAlignment(
+            face_alignment.LandmarksType.TWO_D, device="cpu", face_detector="folder", compile=False
+        )
+
+
+def heatmap_cell_px(box):
+    x1, y1, x2, y2 = box
+    return (x2 - x1 + y2 - y1) * 200 / 195 / 64
+
+
+def portrait():
+    """scikit-image's astronaut, 256 × 256, with her face at about PORTRAIT_BOX."""
+    from skimage.data import astronaut
+
+    return astronaut()[:256, 96:352].copy()
+
+
+PORTRAIT_BOX = (83.0, 85.0, 176.0, 176.0)

@@ -14,8 +14,12 @@ from annotator.core.scheme import MIRROR
 from annotator.vision.engines.interface import Box, Engine, Face, Floats, Pixels, box_around, check_box
 from annotator.vision.weights import MAX_FILE_BYTES, sha256_of
 
+Heatmaps = NDArray[np.float32]
+
 STACKS = 4
-# Faces a pass, each with its mirror image. On a CPU, larger batches fall out of the cache and run slower.
+# A share of a peak's height, well above what half precision changes.
+CLOSE_CALL = 0.02
+# Faces a pass, each with its mirror image. A CPU gains nothing from more.
 BATCH_FACES = {"cpu": 1, "cuda": 16, "mps": 8}
 
 
@@ -43,6 +47,7 @@ class FanEngine:
         self._device = (
             "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
         )
+        self._has_bfloat16 = self._device == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
         self._network = read_network(file).to(self._device, memory_format=torch.channels_last)
 
     def locate(
@@ -70,12 +75,23 @@ class FanEngine:
         (face,) = self._finder().locate([pixels])
         return None if face is None else box_around(face.points)
 
+    def _heatmaps(self, crops: Sequence[Pixels]) -> list[Heatmaps]:
+        """Half precision is over twice as quick, and good enough unless it might tip a close call."""
+        if not self._has_bfloat16:
+            return list(self._run(crops))
+        with torch.autocast("cpu", torch.bfloat16):
+            quick = self._run(crops)
+        return [
+            self._run([crop])[0] if has_close_call(maps) else maps
+            for crop, maps in zip(crops, quick, strict=True)
+        ]
+
     @torch.inference_mode()
-    def _heatmaps(self, crops: Sequence[Pixels]) -> NDArray[np.float32]:
-        """(faces, 68, 64, 64): the mean over each crop and its mirror image, as the package does by default."""
+    def _run(self, crops: Sequence[Pixels]) -> Heatmaps:
+        """(faces, 68, 64, 64): the mean over each crop and its mirror image, which is the package's way."""
         plain = torch.from_numpy(np.stack(crops)).to(self._device)
         both = torch.cat([plain, plain.flip(2)]).permute(0, 3, 1, 2) / 255
-        straight, mirrored = self._network(both)[-1].chunk(2)
+        straight, mirrored = self._network(both)[-1].float().chunk(2)
         return ((straight + mirrored[:, list(MIRROR)].flip(3)) / 2).cpu().numpy()
 
 
@@ -90,7 +106,7 @@ def _crop(pixels: Pixels, box: Box) -> tuple[Pixels, tuple[Floats, Floats]]:
     return published.crop(pixels, centre, scale), (first.astype(float), (last - first).astype(float))
 
 
-def peaks(heatmaps: NDArray[np.float32]) -> tuple[Floats, Floats]:
+def peaks(heatmaps: Heatmaps) -> tuple[Floats, Floats]:
     """Each map's peak as shares (n, 2) of its width and height, and the peak's height (n,).
 
     A parabola through the logarithms of the highest cell and its two neighbours is exact for a Gaussian.
@@ -105,3 +121,14 @@ def peaks(heatmaps: NDArray[np.float32]) -> tuple[Floats, Floats]:
         shift = (after - before) / np.maximum(2 * (2 * top - before - after), 1e-12)
         shares.append((at + 0.5 + np.where((at > 0) & (at < size - 1), shift, 0)) / size)
     return np.stack(shares, axis=1), heatmaps[maps, rows, columns].astype(float)
+
+
+def has_close_call(heatmaps: Heatmaps) -> bool:
+    """Whether any map comes near its maximum somewhere other than beside it."""
+    tops = heatmaps.max(axis=(1, 2), keepdims=True)
+    near_top = heatmaps >= tops - CLOSE_CALL * np.abs(heatmaps).max(axis=(1, 2), keepdims=True)
+    for lines in (near_top.any(axis=1), near_top.any(axis=2)):
+        spans = lines.shape[1] - lines[:, ::-1].argmax(axis=1) - lines.argmax(axis=1)
+        if spans.max() > 2:
+            return True
+    return False

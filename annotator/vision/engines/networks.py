@@ -83,7 +83,6 @@ class Mesh:
 
 class MeshNetwork(Network):
     def fit(self, pixels: Pixels, window: Window) -> Mesh:
-        """Through a mirrored window, the vertices of the two sides trade places."""
         raw, logit = self.run(window.cut(pixels, self.size), black=0)
         (a, b, x), (c, d, y) = window.to_picture(self.size).tolist()
         linear = np.array([[a, c, 0], [b, d, 0], [0, 0, window.side / self.size]])

@@ -7,44 +7,77 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from annotator.vision.engines.interface import Floats
+from annotator.core.scheme import POINT_COUNT
+from annotator.vision.engines import refinement
+from annotator.vision.engines.interface import Floats, Pixels
 from annotator.vision.engines.networks import Mesh
+from annotator.vision.engines.refinement import Features, Step
 
 FILE = Path(__file__).with_name("point_map.npz")
 
 
-def face_frame(mesh: Mesh) -> tuple[Floats, Floats]:
-    """Origin (3,) and axes (3, 3) of a frame in which the eyes are level and the face's size is 1.
+@dataclass(frozen=True)
+class LevelFace:
+    """A face in a small picture of its own, with the eyes level and always of the same size."""
 
-    The size is the spread of the vertices in space, which turning the head leaves as it is.
-    """
-    origin = mesh.vertices.mean(axis=0)
-    size = np.linalg.norm(mesh.vertices - origin) / math.sqrt(len(mesh.vertices))
-    cos, sin = math.cos(mesh.window.roll), math.sin(mesh.window.roll)
-    return origin, size * np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
+    grey: Pixels
+    vertices: Floats  # (468, 3), in that picture
+    to_picture: Floats  # (2, 3), affine
 
+    @classmethod
+    def of(cls, pixels: Pixels, mesh: Mesh) -> "LevelFace":
+        grey, affine = refinement.level_face(pixels, mesh.window)
+        (a, b, x), (c, d, y) = affine.tolist()
+        scale = math.hypot(a, c)
+        inverse = np.array([[a, b, 0], [c, d, 0], [0, 0, scale]]) / scale**2
+        return cls(grey, (mesh.vertices - (x, y, 0)) @ inverse, affine)
 
-def levelled(mesh: Mesh, origin: Floats, axes: Floats) -> Floats:
-    return (mesh.vertices - origin) @ axes.T / axes[2, 2] ** 2
+    @property
+    def shape(self) -> Features:
+        """Neighbouring vertices move together, so a third of them say it all."""
+        return (self.vertices[::3] / refinement.SIZE).ravel().astype(np.float32)
+
+    def in_picture(self, points: Floats) -> Floats:
+        return points @ self.to_picture[:, :2].T + self.to_picture[:, 2]
 
 
 @dataclass(frozen=True)
 class PointMap:
-    """Each point is its anchor vertex plus an offset that is linear in the levelled vertices."""
+    """Each point starts at its anchor vertex, is moved by a ridge regression on the mesh, and is refined."""
 
     anchors: NDArray[np.intp]  # (68,)
-    weights: NDArray[np.float32]  # (468 * 3, 68 * 2)
+    weights: Features  # (68 * 2, 156 * 3)
     intercept: Floats  # (68, 2)
+    steps: list[Step]
+    trust: Floats  # logistic weights for mesh.py's signs of error
 
     @classmethod
     def load(cls) -> "PointMap":
         with np.load(FILE) as fitted:
-            return cls(fitted["anchors"], fitted["weights"], fitted["intercept"])
+            regions = range(len(refinement.REGIONS))
+            steps = [
+                Step([fitted[f"step_{step}_{region}"].astype(np.float32) for region in regions], intercept)
+                for step, intercept in enumerate(fitted["step_intercepts"])
+            ]
+            weights = fitted["weights"].astype(np.float32)
+            return cls(fitted["anchors"], weights, fitted["intercept"], steps, fitted["trust"])
 
-    def points(self, mesh: Mesh) -> Floats:
-        """(68, 3): x and y in the picture, and the anchor's depth."""
-        origin, axes = face_frame(mesh)
-        offsets = levelled(mesh, origin, axes).astype(np.float32).ravel() @ self.weights
-        points = mesh.vertices[self.anchors]
-        points[:, :2] += (offsets.reshape(-1, 2) + self.intercept) @ axes[:2, :2]
+    def unrefined(self, face: LevelFace) -> Floats:
+        """(68, 2) in the level face."""
+        offsets = np.vecdot(self.weights, face.shape).reshape(POINT_COUNT, 2) + self.intercept
+        return face.vertices[self.anchors, :2] + offsets
+
+    def refined(self, face: LevelFace) -> Floats:
+        """(68, 2) in the level face."""
+        points, maps = self.unrefined(face), refinement.edge_maps(face.grey)
+        for step in self.steps:
+            points = points + step.corrections(refinement.features(maps, points))
         return points
+
+    def points(self, pixels: Pixels, mesh: Mesh) -> Floats:
+        """(68, 2) in the picture."""
+        face = LevelFace.of(pixels, mesh)
+        return face.in_picture(self.refined(face))
+
+    def depth(self, mesh: Mesh) -> Floats:
+        return mesh.vertices[self.anchors, 2]

@@ -15,7 +15,6 @@ class Window:
     y: float
     side: float
     roll: float = 0.0  # radians, clockwise on the screen
-    mirrored: bool = False
 
     def zoomed(self, factor: float) -> "Window":
         return replace(self, side=self.side * factor)
@@ -29,12 +28,8 @@ class Window:
         """(2, 3) affine map from the pixels of a size × size cut to those of the picture."""
         step, middle = self.side / size, (size - 1) / 2
         cos, sin = step * math.cos(self.roll), step * math.sin(self.roll)
-        across_x, across_y = (-cos, -sin) if self.mirrored else (cos, sin)
         return np.array(
-            [
-                [across_x, -sin, self.x - middle * (across_x - sin)],
-                [across_y, cos, self.y - middle * (across_y + cos)],
-            ]
+            [[cos, -sin, self.x - middle * (cos - sin)], [sin, cos, self.y - middle * (sin + cos)]]
         )
 
     def cut(self, pixels: Pixels, size: int) -> Pixels:
