@@ -46,9 +46,9 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
-    "django_htmx.middleware.HtmxMiddleware",
+    "annotator.pages.middleware.PageErrors",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
 ]
 ROOT_URLCONF = "webapp.urls"
 TEMPLATES = [
@@ -56,6 +56,7 @@ TEMPLATES = [
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "DIRS": [ASSET_DIR / "templates"],
         "OPTIONS": {
+            "libraries": {"navigation": "annotator.pages.tags"},
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
@@ -89,7 +90,18 @@ else:
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-BROKER_URL = env.str("REDIS_URL", default="") or f"sqla+sqlite:///{DATA_DIR / 'broker.sqlite3'}"
+EMBEDDED_BROKER = DATA_DIR / "broker.sqlite3"
+CELERY = {
+    "broker_url": env.str("REDIS_URL", default="") or f"sqla+sqlite:///{EMBEDDED_BROKER}",
+    "broker_connection_max_retries": None,
+    "broker_connection_retry_on_startup": True,
+    # A request that finds the broker down gives up at once; the sweeper delivers its job later.
+    "broker_transport_options": {"max_retries": 0},
+    "task_ignore_result": True,
+    "worker_prefetch_multiplier": 1,
+    "worker_enable_remote_control": False,
+    "worker_hijack_root_logger": False,
+}
 
 AUTH_USER_MODEL = "annotator.User"
 AUTH_PASSWORD_VALIDATORS = [
@@ -100,6 +112,8 @@ LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "sign-in"
 SESSION_COOKIE_NAME = "facegold_session"
+# In the session, not a cookie: a message may name a file, and the next user of a browser must not get it.
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 CSRF_COOKIE_NAME = "facegold_csrf"
 
 LANGUAGE_CODE = "en-gb"

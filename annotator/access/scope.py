@@ -3,17 +3,29 @@
 from uuid import UUID
 
 from django.contrib.auth.models import AnonymousUser
+from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 
-from annotator.models import Assignment, Export, Job, Member, Recording, User
+from annotator.models import Assignment, Export, Job, Link, Member, Participant, Recording, User
 
 Visitor = User | AnonymousUser
-ROLE_FOR_KIND = {Assignment.Kind.LANDMARKS: "is_annotator", Assignment.Kind.RATING: "is_clinician"}
+ROLE_FOR_KIND: dict[str, str] = {
+    Assignment.Kind.LANDMARKS: "is_annotator",
+    Assignment.Kind.RATING: "is_clinician",
+}
+
+
+def signed_in(user: Visitor) -> User:
+    if not isinstance(user, User):
+        raise PermissionDenied
+    return user
 
 
 def memberships(user: Visitor) -> QuerySet[Member]:
-    return Member.objects.filter(user__pk=user.pk, left_at=None).select_related("study", "user")
+    if not isinstance(user, User):
+        return Member.objects.none()
+    return Member.objects.filter(user=user, left_at=None).select_related("study", "user")
 
 
 def as_member(user: Visitor, study_id: UUID) -> Member:
@@ -32,6 +44,14 @@ def managed_recordings(user: Visitor) -> QuerySet[Recording]:
     return Recording.objects.filter(_run_by(user)).select_related("study", "participant", "task")
 
 
+def managed_participants(user: Visitor) -> QuerySet[Participant]:
+    return Participant.objects.filter(_run_by(user)).select_related("study")
+
+
+def managed_invitations(user: Visitor) -> QuerySet[Link]:
+    return Link.objects.filter(_run_by(user), used_at=None)
+
+
 def managed_jobs(user: Visitor) -> QuerySet[Job]:
     return Job.objects.filter(_run_by(user))
 
@@ -44,13 +64,17 @@ def own_exports(user: Visitor) -> QuerySet[Export]:
     return Export.objects.filter(owner__in=memberships(user).filter(is_admin=True))
 
 
+def savable_assignments(user: Visitor) -> QuerySet[Assignment]:
+    """Work that was handed on is included, so that an edit made just before that is still kept."""
+    return Assignment.objects.filter(member__in=memberships(user).values("pk"))
+
+
 def own_assignments(user: Visitor) -> QuerySet[Assignment]:
     """Everything given to this user in a role that they still hold, including work that is not ready."""
     in_role = Q()
     for kind, role in ROLE_FOR_KIND.items():
-        in_role |= Q(kind=kind, **{f"member__{role}": True})
-    own = Assignment.objects.filter(in_role, member__user__pk=user.pk, member__left_at=None)
-    return own.exclude(state=Assignment.State.HANDED_ON)
+        in_role |= Q(kind=kind, member__in=memberships(user).filter(**{role: True}).values("pk"))
+    return Assignment.objects.filter(in_role).exclude(state=Assignment.State.HANDED_ON)
 
 
 def ready_assignments(user: Visitor) -> QuerySet[Assignment]:

@@ -30,7 +30,10 @@ TASKS = (
 
 def graded(normal: str, finding: str) -> tuple[str, ...]:
     # The paper names only the two ends, normal and severe; the words between are ours.
-    return (f"Normal: {normal}", *(f"{grade} {finding}" for grade in ("Slight", "Mild", "Moderate", "Severe")))
+    return (
+        f"Normal: {normal}",
+        *(f"{grade} {finding}" for grade in ("Slight", "Mild", "Moderate", "Severe")),
+    )
 
 
 SCALE = Scale(

@@ -29,3 +29,23 @@ class Scale:
         """The sum of the aspects, which is missing when one of them is."""
         given = [score for aspect in self.aspects if (score := scores.get(aspect.key)) is not None]
         return sum(given) if len(given) == len(self.aspects) else None
+
+
+HOUSE_BRACKMANN = Scale(
+    "House–Brackmann",
+    (1, 2, 3, 4, 5, 6),
+    (
+        Aspect(
+            "grade",
+            "Facial nerve grade",
+            (
+                "Normal",
+                "Mild dysfunction",
+                "Moderate dysfunction",
+                "Moderately severe dysfunction",
+                "Severe dysfunction",
+                "Total paralysis",
+            ),
+        ),
+    ),
+)

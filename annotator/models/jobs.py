@@ -15,6 +15,7 @@ class Job(Opaque):
         INGEST = "ingest", "Reading"
         TRACK = "track", "Tracking"
         PRE_LABEL = "pre_label", "Pre-labelling"
+        PLAN = "plan", "Handing out new work"
         AGREEMENT = "agreement", "Measuring agreement"
         EXPORT = "export", "Exporting"
         DEMO = "demo", "Making the demo"
@@ -27,6 +28,8 @@ class Job(Opaque):
         # The input was at fault, so trying again cannot help.
         REFUSED = "refused"
 
+    UNDER_WAY = (State.QUEUED, State.RUNNING)
+
     study = models.ForeignKey(Study, models.CASCADE, related_name="jobs")
     kind = models.CharField(max_length=20, choices=Kind)
     recording = models.ForeignKey(Recording, models.CASCADE, null=True, related_name="jobs")
@@ -35,8 +38,7 @@ class Job(Opaque):
     progress = models.FloatField(default=0)
     message = models.TextField(blank=True)
     attempts = models.PositiveSmallIntegerField(default=0)
-    # While queued, when a worker was last woken for it; while running, its worker's last sign of life.
-    heartbeat_at = models.DateTimeField()
+    heartbeat_at = models.DateTimeField(null=True)
 
     class Meta:
         ordering = ["created_at"]

@@ -1,3 +1,5 @@
+import uuid
+
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.db.models import Q
@@ -6,11 +8,13 @@ from django.db.models.functions import Lower
 from annotator.models.base import Opaque
 from annotator.models.studies import Study
 
-ROLES = ("admin", "clinician", "annotator", "reviewer")
+ROLES = ("admin", "clinician", "annotator")
 
 
 class User(AbstractUser):
     name = models.CharField(max_length=120)
+    # Names the user in a browser's outbox, where a number could belong to another data folder's user.
+    key = models.UUIDField(default=uuid.uuid4, editable=False)
     creates_studies = models.BooleanField(default=False)
     # A demo account exists for the demo study alone and goes with it.
     is_demo = models.BooleanField(default=False)
@@ -31,7 +35,6 @@ class Member(Opaque):
     is_admin = models.BooleanField(default=False)
     is_clinician = models.BooleanField(default=False)
     is_annotator = models.BooleanField(default=False)
-    is_reviewer = models.BooleanField(default=False)
     # Whoever has once been an admin has seen the participants' groups, and reports say so.
     unblinded = models.BooleanField(default=False)
     left_at = models.DateTimeField(null=True)
@@ -41,7 +44,9 @@ class Member(Opaque):
         constraints = [
             models.UniqueConstraint(fields=["study", "user"], name="one_membership_per_study"),
             models.UniqueConstraint(fields=["study", "number"], name="one_member_per_number"),
-            models.CheckConstraint(condition=Q(is_admin=False) | Q(unblinded=True), name="admins_are_unblinded"),
+            models.CheckConstraint(
+                condition=Q(is_admin=False) | Q(unblinded=True), name="admins_are_unblinded"
+            ),
         ]
 
     def __str__(self) -> str:
@@ -71,7 +76,8 @@ class Link(Opaque):
     class Meta:
         constraints = [
             models.CheckConstraint(
-                condition=Q(user__isnull=True, study__isnull=False) | Q(user__isnull=False, study__isnull=True),
+                condition=Q(user__isnull=True, study__isnull=False)
+                | Q(user__isnull=False, study__isnull=True),
                 name="link_signs_in_or_invites",
             )
         ]

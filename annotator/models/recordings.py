@@ -47,6 +47,8 @@ class Recording(Opaque):
     # Both are null until the recording has been tracked; the box stays null when no face was found.
     face_share = models.FloatField(null=True)
     face_box = models.JSONField(null=True)
+    # Once true, the plan adds no key frames of its own, even if an admin has removed them all.
+    key_frames_chosen = models.BooleanField(default=False)
 
     class Meta:
         ordering = ["number"]
@@ -74,12 +76,20 @@ class KeyFrame(Opaque):
     frame_index = models.PositiveIntegerField()
     repetition = models.PositiveSmallIntegerField(null=True)
     phase = models.CharField(max_length=20, blank=True)
-    # Its still is written and the engine has had its turn, whether or not that found a face.
+    # Its still is written and work on it can start, with or without a pre-label.
     prepared = models.BooleanField(default=False)
+    # False while the engine's weights are missing; true even if it found no face.
+    engine_ran = models.BooleanField(default=False)
 
     class Meta:
         ordering = ["frame_index"]
-        constraints = [models.UniqueConstraint(fields=["recording", "frame_index"], name="one_key_frame_per_frame")]
+        constraints = [
+            models.UniqueConstraint(fields=["recording", "frame_index"], name="one_key_frame_per_frame")
+        ]
+
+    def pre_label_for(self, engine: str) -> "PreLabel | None":
+        """That engine's newest proposal, else the newest of any."""
+        return max(self.pre_labels.all(), key=lambda label: (label.engine == engine, label.pk), default=None)
 
 
 class PreLabel(models.Model):

@@ -6,13 +6,16 @@ from annotator.models.people import Member
 from annotator.models.recordings import KeyFrame, PreLabel, Recording
 from annotator.models.studies import Study, Task
 
+# Assignments that a person may have edits for, saved or not, and that are therefore never deleted.
+STARTED = Q(opened_at__isnull=False) | Q(latest__isnull=False)
+
 
 class Assignment(Opaque):
     """One person's piece of work on one item: a key frame for landmarks, else a recording."""
 
     class Kind(models.TextChoices):
         LANDMARKS = "landmarks"
-        RATING = "rating"
+        RATING = "rating", "Ratings"
 
     class Round(models.TextChoices):
         CALIBRATION = "calibration"
@@ -113,12 +116,14 @@ class Plan(models.Model):
     annotators = models.ManyToManyField(Member, related_name="+", blank=True)
     even_key_frames = models.PositiveSmallIntegerField(default=3)
     double_pct = models.PositiveSmallIntegerField(default=15)
-    second_start = models.CharField(max_length=20, choices=Assignment.Start, default=Assignment.Start.MEAN_SHAPE)
+    second_start = models.CharField(
+        max_length=20, choices=Assignment.Start, default=Assignment.Start.MEAN_SHAPE
+    )
     landmark_repeat_pct = models.PositiveSmallIntegerField(default=0)
     calibration_faces = models.PositiveSmallIntegerField(default=0)
     clinicians = models.ManyToManyField(Member, related_name="+", blank=True)
     unrated_tasks = models.ManyToManyField(Task, related_name="+", blank=True)
-    raters_per_recording = models.PositiveSmallIntegerField(default=2)
+    raters_per_recording = models.PositiveSmallIntegerField(null=True, blank=True)  # Null: all of them.
     rating_repeat_pct = models.PositiveSmallIntegerField(default=10)
     calibration_recordings = models.PositiveSmallIntegerField(default=0)
 

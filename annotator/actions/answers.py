@@ -1,0 +1,93 @@
+"""Opening an assignment and saving answers to it."""
+
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotator.access.blinding import calibration_answers
+from annotator.actions.audit import record
+from annotator.actions.jobs import queue_job
+from annotator.models import Assignment, Job, KeyFrame, Member, Revision
+from annotator.reports.frames import tracked_box
+
+
+def _lock(assignment: Assignment) -> None:
+    assignment.refresh_from_db(from_queryset=Assignment.objects.select_for_update())
+
+
+def _fix_start(assignment: Assignment, key_frame: KeyFrame) -> None:
+    from annotator.vision.mean_shape import default_box, mean_shape_in
+
+    if assignment.start == Assignment.Start.PRE_LABEL:
+        assignment.pre_label = key_frame.pre_label_for(assignment.study.engine)
+    if assignment.pre_label:
+        assignment.start_points = assignment.pre_label.points
+        return
+    recording = key_frame.recording
+    box = tracked_box(recording, key_frame.frame_index) or default_box(recording.width, recording.height)
+    assignment.start = Assignment.Start.MEAN_SHAPE
+    assignment.start_points = mean_shape_in(box).astype(float).round(3).tolist()
+
+
+def _mark_opened(assignment: Assignment) -> None:
+    if assignment.key_frame:
+        _fix_start(assignment, assignment.key_frame)
+    assignment.opened_at = timezone.now()
+    assignment.save(update_fields=["start", "start_points", "pre_label", "opened_at"])
+    if assignment.repeat_of_id:
+        Assignment.objects.filter(pk=assignment.repeat_of_id).update(state=Assignment.State.LOCKED)
+
+
+def open_assignment(assignment: Assignment) -> None:
+    """Note what its owner is about to be shown: a start, a hidden repeat, or calibration feedback."""
+    if assignment.opened_at is None:
+        with transaction.atomic():
+            _lock(assignment)
+            if assignment.opened_at is None:
+                _mark_opened(assignment)
+    if assignment.informed_at is None and calibration_answers(assignment).exists():
+        Assignment.objects.filter(pk=assignment.pk).update(informed_at=timezone.now())
+
+
+def mark_informed(member: Member, *, key_frame: KeyFrame | None = None) -> None:
+    """This member is shown others' answers, to one frame or to all: later changes no longer count as unaided."""
+    answered = member.assignments.filter(informed_at=None, submission__isnull=False)
+    if key_frame:
+        answered = answered.filter(key_frame=key_frame)
+    answered.update(informed_at=timezone.now())
+
+
+@transaction.atomic
+def save_answer(
+    assignment: Assignment, *, key: UUID, based_on: int, answer: dict[str, Any], submit: bool, active_s: float
+) -> Revision:
+    """Store the answer. It becomes the latest, and gets a number, only if it builds on the latest."""
+    _lock(assignment)
+    if repeated := assignment.revisions.filter(key=key).first():
+        return repeated
+    if assignment.opened_at is None:
+        _mark_opened(assignment)
+    latest_number = assignment.latest.number if assignment.latest else 0
+    editable = assignment.state in (Assignment.State.OPEN, Assignment.State.SUBMITTED)
+    revision = assignment.revisions.create(
+        key=key,
+        number=based_on + 1 if editable and based_on == latest_number else None,
+        answer=answer,
+        submitted=submit,
+        active_s=active_s,
+        points_moved=len(answer["moved"]) if "moved" in answer else None,
+    )
+    if revision.number is None:
+        return revision
+    assignment.latest = revision
+    assignment.state = Assignment.State.SUBMITTED if submit else Assignment.State.OPEN
+    if submit:
+        assignment.submission = revision
+        if assignment.informed_at is None:
+            assignment.unaided = revision
+        record(assignment.member.user, "assignment.submitted", assignment, revision=revision.number)
+        queue_job(Job.Kind.AGREEMENT, assignment.study)
+    assignment.save(update_fields=["latest", "state", "submission", "unaided"])
+    return revision

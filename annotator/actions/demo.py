@@ -1,0 +1,149 @@
+"""The synthetic study of the first start: warped clips, simulated answers, and open work for each role."""
+
+import tempfile
+import uuid
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from django.db import transaction
+
+from annotator.actions.answers import save_answer
+from annotator.actions.audit import record
+from annotator.actions.jobs import Progress, queue_job
+from annotator.actions.key_frames import prepare_key_frames
+from annotator.actions.people import add_member
+from annotator.actions.planning import apply_plan
+from annotator.actions.recordings import checksum, ingest_recording, store_original
+from annotator.actions.studies import create_study
+from annotator.core.file_names import Filing
+from annotator.models import Assignment, AuditEvent, Job, KeyFrame, Plan, Study, User
+from annotator.reports.planning import Design
+from annotator.vision.engines import catalog
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+    from annotator.vision.synthetic import DemoClip
+
+
+class Case(NamedTuple):
+    participant: str
+    group: str
+    task: str
+    weak_side: Literal["left", "right"] | None
+    weakness: float
+
+
+CASES = (
+    Case("S01", "HC", "BIGSMILE", None, 0),
+    Case("S01", "HC", "PA", None, 0),
+    Case("S02", "HC", "BROW", None, 0),
+    Case("S03", "PS", "BIGSMILE", "left", 0.8),
+    Case("S03", "PS", "BROW", "left", 0.8),
+    Case("S04", "PS", "SPREAD", "right", 0.55),
+    Case("S05", "ALS", "OPEN", None, 0.6),
+    Case("S06", "ALS", "KISS", None, 0.35),
+)
+# The rest is left for the visitor, who completes a pair with each answer.
+ANSWERED_SHARE = 0.75
+SIMULATED_ERROR_SHARE = 0.006
+
+
+@transaction.atomic
+def start_demo(owner: User) -> Study | None:
+    """None if the demo was made before, even if it has been deleted since."""
+    if AuditEvent.objects.filter(action="demo.started").exists():
+        return None
+    study = create_study("Demo study", engine="mesh", by=owner, synthetic=True)
+    for role in ("annotator", "clinician"):
+        for number in (1, 2):
+            user = User.objects.create_user(
+                f"demo-{role}-{number}", name=f"Demo {role} {number}", is_demo=True
+            )
+            add_member(study, user, [role], by=owner)
+    record(owner, "demo.started", study)
+    queue_job(Job.Kind.DEMO, study)
+    return study
+
+
+def _add_clip(study: Study, case: Case, seed: int) -> tuple[uuid.UUID, "DemoClip"]:
+    from annotator.vision.synthetic import write_demo_clip
+
+    name = f"{case.participant}_{case.task}_synthetic.mp4"
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / name
+        clip = write_demo_clip(
+            path, task=case.task, weak_side=case.weak_side, weakness=case.weakness, seed=seed
+        )
+        recording = study.recordings.filter(file_name=name).first()
+        if recording is None:
+            sha256 = checksum(path)
+            store_original(study, path, sha256)
+            filing = Filing(participant=case.participant, group=case.group, task=case.task)
+            recording = ingest_recording(study, sha256, name, filing, progress=lambda _: None)
+    first_repetition = [(frame, phase) for frame, repetition, phase in clip.key_frames if repetition == 1]
+    KeyFrame.objects.bulk_create(
+        [
+            KeyFrame(recording=recording, frame_index=frame, repetition=1, phase=phase)
+            for frame, phase in first_repetition
+        ],
+        ignore_conflicts=True,
+    )
+    recording.key_frames_chosen = True
+    recording.save(update_fields=["key_frames_chosen"])
+    return recording.pk, clip
+
+
+def _simulated_answer(
+    assignment: Assignment, case: Case, clip: "DemoClip", random: "Generator"
+) -> dict[str, Any]:
+    from annotator.core.geometry import box_diagonal
+
+    if assignment.key_frame:
+        truth = clip.points[assignment.key_frame.frame_index]
+        points = truth + random.normal(0, SIMULATED_ERROR_SHARE * box_diagonal(truth), truth.shape)
+        marks: dict[str, list[int]] = {
+            "occluded": [],
+            "unplaceable": [],
+            "pinned": [],
+            "moved": list(range(len(truth))),
+        }
+        return {"points": points.round(2).tolist(), **marks, "carried": False, "unusable": ""}
+    scores = {}
+    for aspect in assignment.study.scale.aspects:
+        affected = (aspect.key == "symmetry") == (case.weak_side is not None)
+        severity = 1 + (4 if affected else 2) * case.weakness + random.normal(0, 0.4)
+        scores[aspect.key] = min(5, max(1, round(severity)))
+    return {"scores": scores, "cannot_rate": {}, "unusable": "", "comment": "Simulated answer"}
+
+
+def fill_demo(study: Study, progress: Progress) -> None:
+    from numpy.random import default_rng
+
+    clips = {}
+    for seed, case in enumerate(CASES):
+        recording_id, clip = _add_clip(study, case, seed)
+        clips[recording_id] = case, clip
+        progress(0.8 * len(clips) / len(CASES))
+    # Chosen only now: ingest has fetched the mesh, and FAN may have arrived meanwhile.
+    study.engine = catalog.best_at_hand().name or study.engine
+    study.save(update_fields=["engine"])
+    for recording in study.recordings.all():
+        prepare_key_frames(recording, progress=lambda _: None)
+    members = list(study.members.filter(user__is_demo=True))
+    random = default_rng(study.seed)
+    with transaction.atomic():
+        if Plan.objects.filter(study=study).exists():
+            return
+        annotators, clinicians = (
+            [m for m in members if m.is_annotator],
+            [m for m in members if m.is_clinician],
+        )
+        apply_plan(
+            study, Design(Plan(double_pct=100, rating_repeat_pct=0), annotators, clinicians, []), by=None
+        )
+        for member in members:
+            work = list(member.assignments.all())
+            for assignment in work[: round(ANSWERED_SHARE * len(work))]:
+                answer = _simulated_answer(assignment, *clips[assignment.recording_id], random)
+                save_answer(assignment, key=uuid.uuid4(), based_on=0, answer=answer, submit=True, active_s=0)

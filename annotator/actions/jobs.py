@@ -1,0 +1,119 @@
+"""The life of a job: queued, claimed, beating, and ended or recovered."""
+
+from collections.abc import Callable
+from datetime import timedelta
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotator.actions.audit import record
+from annotator.models import Job, Plan, Recording, Study, User
+
+if TYPE_CHECKING:
+    from celery import Celery
+
+Progress = Callable[[float], None]
+
+# Apart, so that neither a long import nor a slow engine holds up what a person is waiting for.
+QUEUES = {
+    "quick": (Job.Kind.AGREEMENT, Job.Kind.PLAN, Job.Kind.EXPORT),
+    "media": (Job.Kind.INGEST, Job.Kind.TRACK, Job.Kind.DEMO),
+    "engines": (Job.Kind.PRE_LABEL,),
+}
+WAKE_TASK = "facegold.wake"
+MAX_ATTEMPTS = 3
+LOST_AFTER = timedelta(seconds=30)
+
+
+@cache
+def _producer() -> "Celery":
+    from celery import Celery
+
+    return Celery(set_as_current=False, changes=settings.CELERY)
+
+
+def wake(queue: str) -> None:
+    _producer().send_task(WAKE_TASK, args=[queue], queue=queue, retry=False)
+
+
+def _wake_on_commit(job: Job) -> None:
+    queue = next(name for name, kinds in QUEUES.items() if job.kind in kinds)
+    # Robust: with the broker down the write still succeeds, and the sweeper wakes a worker later.
+    transaction.on_commit(partial(wake, queue), robust=True)
+
+
+def queue_job(kind: Job.Kind, study: Study, recording: Recording | None = None, **details: Any) -> Job:
+    """Add a job, unless the same one is still waiting and so will see this change too."""
+    same = Job.objects.filter(state=Job.State.QUEUED, study=study, kind=kind, recording=recording)
+    with transaction.atomic():
+        # The lock keeps a worker from claiming it before the caller's change is committed.
+        job = same.filter(details=details).select_for_update().first()
+        if job is None:
+            job = Job.objects.create(study=study, kind=kind, recording=recording, details=details)
+            _wake_on_commit(job)
+    return job
+
+
+def queue_planning(study: Study) -> None:
+    """Let what is new join the study's plan, if it has one."""
+    if Plan.objects.filter(study=study).exists():
+        queue_job(Job.Kind.PLAN, study)
+
+
+def _this_attempt(job: Job) -> QuerySet[Job]:
+    """Empty once the job has been given to another worker, so that a stalled one cannot overwrite it."""
+    return Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempts=job.attempts)
+
+
+def claim_job(queue: str) -> Job | None:
+    waiting = Job.objects.filter(state=Job.State.QUEUED, kind__in=QUEUES[queue])
+    while job := waiting.first():
+        claimed = waiting.filter(pk=job.pk, attempts=job.attempts).update(
+            state=Job.State.RUNNING, attempts=job.attempts + 1, heartbeat_at=timezone.now(), progress=0
+        )
+        if claimed:
+            job.state, job.attempts = Job.State.RUNNING, job.attempts + 1
+            return job
+    return None
+
+
+def beat(job: Job, progress: float) -> None:
+    _this_attempt(job).update(heartbeat_at=timezone.now(), progress=progress)
+
+
+def end_job(job: Job, state: Job.State, message: str = "") -> None:
+    with transaction.atomic():
+        ended = _this_attempt(job).update(state=state, message=message, progress=1)
+        if ended and state == Job.State.DONE and job.kind in (Job.Kind.AGREEMENT, Job.Kind.PLAN):
+            # These run after every change, and the newest stands for all before it.
+            earlier = Job.objects.filter(study_id=job.study_id, kind=job.kind, created_at__lt=job.created_at)
+            earlier.exclude(state__in=Job.UNDER_WAY).delete()
+
+
+def sweep_jobs(lost_after: timedelta = LOST_AFTER) -> None:
+    """Queue again what lost its worker, a bounded number of times, and wake whoever has work waiting."""
+    lost = Job.objects.filter(state=Job.State.RUNNING, heartbeat_at__lt=timezone.now() - lost_after)
+    if lost.exists():
+        lost.filter(attempts__gte=MAX_ATTEMPTS).update(
+            state=Job.State.FAILED,
+            message=f"The worker stopped {MAX_ATTEMPTS} times during this job. It may have run out of memory.",
+        )
+        lost.update(state=Job.State.QUEUED)
+    waiting = set(
+        Job.objects.filter(state=Job.State.QUEUED).order_by().values_list("kind", flat=True).distinct()
+    )
+    for queue, kinds in QUEUES.items():
+        if waiting.intersection(kinds):
+            wake(queue)
+
+
+@transaction.atomic
+def retry_job(job: Job, *, by: User) -> None:
+    failed = Job.objects.filter(pk=job.pk, state=Job.State.FAILED)
+    if failed.update(state=Job.State.QUEUED, attempts=0, message="", progress=0):
+        record(by, "job.retried", job)
+        _wake_on_commit(job)

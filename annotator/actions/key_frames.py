@@ -1,0 +1,117 @@
+"""Choosing the frames to annotate, and pre-labelling them."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from django.db import transaction
+
+from annotator.actions.audit import record
+from annotator.actions.jobs import Progress, queue_job, queue_planning
+from annotator.actions.locks import lock_study
+from annotator.core.errors import BadInput
+from annotator.models import Job, KeyFrame, PreLabel, Recording, Study, User
+from annotator.models.work import STARTED
+from annotator.reports.frames import tracked_box
+
+if TYPE_CHECKING:
+    from annotator.vision.engines.interface import Engine
+
+BATCH_FRAMES = 8
+
+
+def create_key_frames(recording: Recording, frames: Iterable[int], *, by: User | None) -> None:
+    """Frames that are key frames already stay as they are."""
+    wanted = sorted(set(frames))
+    if outside := [frame for frame in wanted if not 0 <= frame < recording.frame_count]:
+        raise BadInput(
+            f"There is no frame {outside[0]}: the frames run from 0 to {recording.frame_count - 1}."
+        )
+    new = [KeyFrame(recording=recording, frame_index=frame) for frame in wanted]
+    KeyFrame.objects.bulk_create(new, ignore_conflicts=True)
+    recording.key_frames_chosen = True
+    recording.save(update_fields=["key_frames_chosen"])
+    record(by, "key_frames.added", recording, frames=wanted)
+    queue_job(Job.Kind.PRE_LABEL, recording.study, recording)
+
+
+@transaction.atomic
+def add_key_frames(recording: Recording, frames: Iterable[int], *, by: User | None) -> None:
+    """Create key frames and let them join the study's plan."""
+    lock_study(recording.study)
+    create_key_frames(recording, frames, by=by)
+    queue_planning(recording.study)
+
+
+@transaction.atomic
+def remove_key_frame(key_frame: KeyFrame, *, by: User) -> None:
+    lock_study(key_frame.recording.study)
+    if key_frame.assignments.filter(STARTED).exists():
+        raise BadInput(f"Frame {key_frame.frame_index} stays, because someone has started work on it.")
+    record(by, "key_frame.removed", key_frame.recording, frame=key_frame.frame_index)
+    key_frame.delete()
+
+
+@transaction.atomic
+def pre_label_again(study: Study, *, by: User) -> None:
+    """Catch up after a change of engine or the arrival of weights. Work that was opened keeps its start."""
+    record(by, "study.pre_labelled_again", study)
+    for recording in study.recordings.all():
+        if recording.face_share is None:
+            queue_job(Job.Kind.TRACK, study, recording)
+        if recording.key_frames_chosen:
+            queue_job(Job.Kind.PRE_LABEL, study, recording)
+
+
+def _engine(study: Study) -> "Engine | None":
+    from annotator.vision.engines.catalog import MissingWeights, load_engine
+
+    try:
+        return load_engine(study.engine)
+    except MissingWeights:
+        # The overview tells the admin how to supply them; annotation starts from the mean shape meanwhile.
+        return None
+
+
+def _pre_labels(engine: "Engine", recording: Recording, batch: list[KeyFrame]) -> list[PreLabel]:
+    from annotator.vision.stills import read_frames
+
+    boxes = {frame.frame_index: tracked_box(recording, frame.frame_index) for frame in batch}
+    # In a gap of the track an engine left to itself would pick a bystander.
+    wanted = [frame for frame in batch if boxes[frame.frame_index] is not None]
+    pictures = dict(read_frames(recording.files, [frame.frame_index for frame in wanted]))
+    faces = engine.locate(list(pictures.values()), [boxes[index] for index in pictures]) if wanted else []
+    return [
+        PreLabel(
+            key_frame=frame,
+            engine=engine.name,
+            weights_sha256=engine.weights_sha256,
+            points=face.points.astype(float).round(3).tolist(),
+            confidence=face.confidence.astype(float).round(3).tolist(),
+        )
+        for frame, face in zip(wanted, faces, strict=True)
+        if face is not None
+    ]
+
+
+def prepare_key_frames(recording: Recording, progress: Progress) -> None:
+    """Write the still and the pre-label of each key frame that lacks them."""
+    from annotator.vision.stills import ensure_stills
+
+    engine = _engine(recording.study)
+    done = recording.key_frames.filter(prepared=True)
+    if engine:
+        done = done.filter(pre_labels__engine=engine.name, pre_labels__weights_sha256=engine.weights_sha256)
+    waiting = list(recording.key_frames.exclude(pk__in=done))
+    for start in range(0, len(waiting), BATCH_FRAMES):
+        batch = waiting[start : start + BATCH_FRAMES]
+        ensure_stills(recording.files, [frame.frame_index for frame in batch])
+        pre_labels = _pre_labels(engine, recording, batch) if engine else []
+        with transaction.atomic():
+            # An admin may have removed some of them in the meantime.
+            remaining = KeyFrame.objects.filter(pk__in=[frame.pk for frame in batch])
+            kept = set(remaining.select_for_update().values_list("pk", flat=True))
+            PreLabel.objects.bulk_create(
+                [p for p in pre_labels if p.key_frame_id in kept], ignore_conflicts=True
+            )
+            remaining.update(prepared=True, engine_ran=engine is not None)
+        progress((start + len(batch)) / len(waiting))

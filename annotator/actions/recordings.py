@@ -1,0 +1,143 @@
+"""Taking a file in: store it, read it to its end, and only then list it as a recording."""
+
+import hashlib
+import os
+import shutil
+from contextlib import ExitStack, suppress
+from dataclasses import asdict, replace
+from functools import partial
+from pathlib import Path
+
+from django.core.files.move import file_move_safe
+from django.db import transaction
+from django.db.models import Max
+
+from annotator.actions.audit import record
+from annotator.actions.filing import check_filing, file_recording, forget_unused_participants
+from annotator.actions.jobs import Progress, queue_job
+from annotator.actions.key_frames import add_key_frames
+from annotator.actions.locks import lock_study
+from annotator.core.errors import BadInput
+from annotator.core.file_names import Filing, filing_from_name
+from annotator.models import Job, Recording, Study, User
+from annotator.models.work import STARTED
+from annotator.vision.recording_files import RecordingFiles
+
+
+def store_original(study: Study, source: Path, sha256: str) -> None:
+    files = RecordingFiles(study.folder / sha256)
+    files.original.parent.mkdir(parents=True, exist_ok=True)
+    file_move_safe(source, files.original, allow_overwrite=True)
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb+") as file:
+        # An upload is acknowledged next, and its sender may then delete their copy.
+        os.fsync(file.fileno())
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def receive_upload(study: Study, source: Path, file_name: str, given: Filing, *, by: User) -> Job | str:
+    """Move the file into the study and queue its reading. A duplicate gives the first copy's name instead."""
+    if study.synthetic:
+        raise BadInput("The demo holds synthetic clips only. Create a study for your own recordings.")
+    guessed = filing_from_name(file_name, set(study.tasks.values_list("code", flat=True)))
+    filing = replace(guessed, **{field: value for field, value in asdict(given).items() if value})
+    sha256 = checksum(source)
+    with transaction.atomic():
+        lock_study(study)
+        if known := study.recordings.filter(sha256=sha256).first():
+            return known.file_name
+        earlier = study.jobs.filter(kind=Job.Kind.INGEST, details__sha256=sha256)
+        if waiting := earlier.filter(state__in=Job.UNDER_WAY).first():
+            return str(waiting.details["file_name"])
+        check_filing(study, filing)
+        earlier.delete()
+        store_original(study, source, sha256)
+        job = queue_job(Job.Kind.INGEST, study, sha256=sha256, file_name=file_name, filing=asdict(filing))
+        record(by, "recording.uploaded", job)
+        return job
+
+
+def _note_track(recording: Recording) -> None:
+    from annotator.vision.track import read_track
+
+    if recording.files.track.exists():
+        track = read_track(recording.files.track)
+        extent = track.extent()
+        recording.face_share = track.face_share
+        recording.face_box = None if extent is None else [round(float(edge), 1) for edge in extent]
+
+
+def ingest_recording(
+    study: Study, sha256: str, file_name: str, filing: Filing, progress: Progress
+) -> Recording:
+    from annotator.vision.engines.catalog import MissingWeights
+    from annotator.vision.ingest import ingest
+    from annotator.vision.tracking import track_into
+
+    if known := study.recordings.filter(sha256=sha256).first():
+        return known
+    files = RecordingFiles(study.folder / sha256)
+    try:
+        with ExitStack() as stack:
+            tracker = None
+            # Without the tracker's weights a recording can still be rated, and annotated from the mean shape.
+            with suppress(MissingWeights):
+                tracker = stack.enter_context(track_into(files.track))
+            on_frame = (lambda frame: tracker.add(frame.pixels, frame.time_s)) if tracker else None
+            facts = ingest(files, on_frame=on_frame, progress=progress)
+    except BadInput:
+        shutil.rmtree(files.original.parent)
+        raise
+    with transaction.atomic():
+        lock_study(study)
+        number = (study.recordings.aggregate(last=Max("number"))["last"] or 0) + 1
+        recording = Recording(study=study, number=number, sha256=sha256, file_name=file_name, **asdict(facts))
+        _note_track(recording)
+        recording.save()
+        study.jobs.filter(kind=Job.Kind.INGEST, details__sha256=sha256).update(recording=recording)
+        record(None, "recording.added", recording)
+        file_recording(recording, filing, by=None)
+        if recording.is_photo:
+            add_key_frames(recording, [0], by=None)
+    return recording
+
+
+def track_recording(recording: Recording, progress: Progress) -> None:
+    """For a recording that came in before the tracker's weights did."""
+    from annotator.vision.decoding import open_media
+    from annotator.vision.tracking import track_into
+
+    with track_into(recording.files.track) as tracker, open_media(recording.files.original) as media:
+        for frame in media.frames():
+            tracker.add(frame.pixels, frame.time_s)
+            progress(frame.index / recording.frame_count)
+    with transaction.atomic():
+        _note_track(recording)
+        recording.save(update_fields=["face_share", "face_box"])
+        queue_job(Job.Kind.PRE_LABEL, recording.study, recording)
+
+
+@transaction.atomic
+def delete_recording(recording: Recording, *, by: User) -> None:
+    lock_study(recording.study)
+    if recording.assignments.filter(STARTED).exists():
+        raise BadInput(f"{recording.file_name} cannot be deleted, because someone has started work on it.")
+    record(by, "recording.deleted", recording)
+    transaction.on_commit(partial(shutil.rmtree, recording.files.original.parent, ignore_errors=True))
+    recording.delete()
+    forget_unused_participants(recording.study)
+
+
+@transaction.atomic
+def dismiss_job(job: Job, *, by: User) -> None:
+    """Take a failed job off the list, with the upload that it kept for a retry."""
+    lock_study(job.study)
+    job.refresh_from_db()
+    if job.state not in (Job.State.FAILED, Job.State.REFUSED):
+        return
+    if job.kind == Job.Kind.INGEST and not job.study.recordings.filter(sha256=job.details["sha256"]).exists():
+        shutil.rmtree(job.study.folder / job.details["sha256"], ignore_errors=True)
+    record(by, "job.dismissed", job)
+    job.delete()

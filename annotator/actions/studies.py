@@ -1,0 +1,81 @@
+"""Creating, setting up and deleting a study."""
+
+import shutil
+from functools import partial
+
+from django.db import transaction
+
+from annotator.actions.agreement import queue_agreement
+from annotator.actions.audit import record
+from annotator.actions.key_frames import pre_label_again
+from annotator.actions.locks import lock_study
+from annotator.actions.people import add_member
+from annotator.core import neuroface
+from annotator.core.errors import BadInput
+from annotator.core.scale import Scale
+from annotator.models import Job, Study, Task, User
+from annotator.reports.setup import can_be_deleted, scale_is_locked
+
+
+@transaction.atomic
+def create_study(name: str, *, engine: str, by: User, synthetic: bool = False) -> Study:
+    """A study on the NeuroFace protocol, with its creator as admin."""
+    study = Study.objects.create(
+        name=name,
+        engine=engine,
+        synthetic=synthetic,
+        scale_definition=neuroface.SCALE.to_json(),
+        control_group=neuroface.CONTROL_GROUP,
+    )
+    Task.objects.bulk_create(
+        Task(study=study, position=position, **task._asdict())
+        for position, task in enumerate(neuroface.TASKS)
+    )
+    record(by, "study.created", study)
+    add_member(study, by, ["admin"], by=by)
+    return study
+
+
+@transaction.atomic
+def change_study(study: Study, *, name: str, engine: str, control_group: str, by: User) -> None:
+    lock_study(study)
+    engine_changed = engine != study.engine
+    study.name, study.engine, study.control_group = name, engine, control_group
+    study.save(update_fields=["name", "engine", "control_group"])
+    record(by, "study.changed", study, engine=engine)
+    queue_agreement(study)
+    if engine_changed:
+        pre_label_again(study, by=by)
+
+
+@transaction.atomic
+def set_scale(study: Study, scale: Scale, *, by: User) -> None:
+    lock_study(study)
+    if scale_is_locked(study):
+        raise BadInput("The scale cannot change, because a clinician has already used it.")
+    study.scale_definition = scale.to_json()
+    study.save(update_fields=["scale_definition"])
+    record(by, "study.scale_set", study)
+
+
+@transaction.atomic
+def add_task(study: Study, *, code: str, name: str, is_speech: bool, by: User) -> Task:
+    lock_study(study)
+    if study.tasks.filter(code__iexact=code).exists():
+        raise BadInput(f"The study already has a task with the code {code}.")
+    task = study.tasks.create(code=code.upper(), name=name, is_speech=is_speech, position=study.tasks.count())
+    record(by, "task.added", task)
+    return task
+
+
+@transaction.atomic
+def delete_study(study: Study, *, by: User) -> None:
+    lock_study(study)
+    if not can_be_deleted(study):
+        raise BadInput("Only the demo, or a study without recordings, can be deleted.")
+    if study.jobs.filter(state__in=Job.UNDER_WAY, kind__in=[Job.Kind.DEMO, Job.Kind.INGEST]).exists():
+        raise BadInput("Recordings are still being read. Try again when they are done.")
+    record(by, "study.deleted", study)
+    transaction.on_commit(partial(shutil.rmtree, study.folder, ignore_errors=True))
+    study.delete()
+    User.objects.filter(is_demo=True, memberships=None).delete()

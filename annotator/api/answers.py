@@ -1,0 +1,86 @@
+"""What a saved answer must look like."""
+
+import math
+from typing import Any
+
+from rest_framework import serializers
+
+from annotator.api.parsing import Input
+from annotator.core.scale import Scale
+from annotator.core.scheme import POINT_COUNT
+
+MAX_REASON = 500
+MAX_COMMENT = 5000
+MAX_COORDINATE_PX = 100_000
+
+
+class FiniteFloat(serializers.FloatField):
+    def to_internal_value(self, data: Any) -> float:
+        number = super().to_internal_value(data)
+        if not math.isfinite(number):
+            self.fail("invalid")
+        return number
+
+
+def text(max_length: int) -> serializers.CharField:
+    # Kept as typed, so that what comes back equals what was sent.
+    return serializers.CharField(max_length=max_length, allow_blank=True, trim_whitespace=False, default="")
+
+
+class PointNumbers(serializers.ListField):
+    child = serializers.IntegerField(min_value=0, max_value=POINT_COUNT - 1)
+
+    def to_internal_value(self, data: Any) -> list[int]:
+        return sorted(set(super().to_internal_value(data)))
+
+
+class LandmarkAnswer(Input):
+    points = serializers.ListField(
+        child=serializers.ListField(
+            child=FiniteFloat(min_value=-MAX_COORDINATE_PX, max_value=MAX_COORDINATE_PX),
+            min_length=2,
+            max_length=2,
+        ),
+        min_length=POINT_COUNT,
+        max_length=POINT_COUNT,
+    )
+    occluded = PointNumbers(default=list)
+    unplaceable = PointNumbers(default=list)
+    pinned = PointNumbers(default=list)
+    moved = PointNumbers(default=list)
+    carried = serializers.BooleanField(default=False)
+    unusable = text(MAX_REASON)
+
+
+class RatingAnswer(Input):
+    scores = serializers.DictField(child=serializers.IntegerField(allow_null=True), default=dict)
+    cannot_rate = serializers.DictField(child=text(MAX_REASON), default=dict)
+    unusable = text(MAX_REASON)
+    comment = text(MAX_COMMENT)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        scale: Scale = self.context["scale"]
+        scores = {key: score for key, score in attrs["scores"].items() if score is not None}
+        reasons = attrs["cannot_rate"]
+        if unknown := {*scores, *reasons} - {aspect.key for aspect in scale.aspects}:
+            raise serializers.ValidationError(f"The scale has no aspect {min(unknown)!r}.")
+        must_be_whole = self.context["submit"] and not attrs["unusable"].strip()
+        for aspect in scale.aspects:
+            if aspect.key in scores and scores[aspect.key] not in scale.levels:
+                cause = f"takes a score from {scale.levels[0]} to {scale.levels[-1]}"
+            elif aspect.key in scores and aspect.key in reasons:
+                cause = "has both a score and a reason why it cannot be rated"
+            elif must_be_whole and aspect.key not in scores and not reasons.get(aspect.key, "").strip():
+                cause = "needs a score, or a reason why it cannot be rated"
+            else:
+                continue
+            raise serializers.ValidationError(f"{aspect.name} {cause}.")
+        return attrs | {"scores": scores}
+
+
+class Save(Input):
+    key = serializers.UUIDField()
+    based_on = serializers.IntegerField(min_value=0, max_value=2**30)
+    answer = serializers.DictField()
+    submit = serializers.BooleanField(default=False)
+    active_s = FiniteFloat(min_value=0, max_value=10**7, default=0)

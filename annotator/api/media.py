@@ -1,0 +1,82 @@
+"""Sending pictures and video. Replies carry no name, date or tag by which a recording could be recognised."""
+
+import re
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.request import Request
+from rest_framework.views import APIView
+
+from annotator.models import Recording
+
+# A player that is paused must not hold a thread, so a range is cut to what is sent at once.
+MAX_RANGE_BYTES = 4 * 1024**2
+
+
+class AnyAccept(DefaultContentNegotiation):
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
+        return renderers[0], renderers[0].media_type
+
+
+class MediaView(APIView):
+    """Answers with its own media type, whatever the request accepts; errors stay JSON."""
+
+    content_negotiation_class = AnyAccept  # type: ignore[assignment]
+
+
+def file_response(request: Request, path: Path, content_type: str) -> HttpResponseBase:
+    size = path.stat().st_size
+    asked = re.fullmatch(r"bytes=(\d{0,18})-(\d{0,18})", request.headers.get("Range", ""))
+    if not asked or not any(asked.groups()):
+        whole = FileResponse(path.open("rb"), content_type=content_type, headers={"Accept-Ranges": "bytes"})
+        whole.block_size = 256 * 1024
+        del whole["Content-Disposition"]
+        return whole
+    if asked[1]:
+        first, last = int(asked[1]), min(int(asked[2] or size), size - 1)
+    else:
+        first, last = max(0, size - int(asked[2])), size - 1
+    if first > last:
+        return HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})
+    last = min(last, first + MAX_RANGE_BYTES - 1)
+    with path.open("rb") as file:
+        file.seek(first)
+        content = file.read(last - first + 1)
+    headers = {"Accept-Ranges": "bytes", "Content-Range": f"bytes {first}-{last}/{size}"}
+    return HttpResponse(content, content_type=content_type, status=206, headers=headers)
+
+
+def video_response(request: Request, recording: Recording) -> HttpResponseBase:
+    if recording.is_photo:
+        raise Http404
+    return file_response(request, recording.files.proxy, "video/mp4")
+
+
+def still_response(request: Request, recording: Recording, frame_index: int) -> HttpResponseBase:
+    if not recording.files.still(frame_index).exists():
+        from annotator.vision.stills import ensure_stills
+
+        ensure_stills(recording.files, [frame_index])
+    return file_response(request, recording.files.still(frame_index), "image/png")
+
+
+def frame_response(
+    recording: Recording, frame_index: int, *, longest_side_px: int | None = None
+) -> HttpResponse:
+    """Any frame as a JPEG, for looking at and not for measuring."""
+    from PIL import Image
+
+    from annotator.vision.stills import read_frames
+
+    if not 0 <= frame_index < recording.frame_count:
+        raise Http404
+    [(_, pixels)] = read_frames(recording.files, [frame_index])
+    picture = Image.fromarray(pixels)
+    if longest_side_px:
+        picture.thumbnail((longest_side_px, longest_side_px))
+    encoded = BytesIO()
+    picture.save(encoded, "JPEG", quality=90)
+    return HttpResponse(encoded.getvalue(), content_type="image/jpeg")

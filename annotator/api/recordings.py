@@ -1,0 +1,129 @@
+"""Recordings and their key frames, for a study's admins."""
+
+from pathlib import Path
+from typing import Any, TypedDict
+from uuid import UUID
+
+from django.http import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from annotator.access import scope
+from annotator.actions.key_frames import add_key_frames, remove_key_frame
+from annotator.actions.recordings import receive_upload
+from annotator.api import media
+from annotator.api.parsing import Input, PageQuery, paged
+from annotator.api.schema import binary, page_of, shape
+from annotator.core.file_names import Filing
+from annotator.models import Recording
+from annotator.reports import recording as report
+from annotator.reports.frames import even_frames
+
+MAX_KEY_FRAMES_AT_ONCE = 1000
+PREVIEW_SIDE_PX = 480
+
+
+class Queued(TypedDict):
+    job: UUID
+
+
+class Duplicate(TypedDict):
+    duplicate_of: str
+
+
+class Upload(Input):
+    file = serializers.FileField(max_length=255)
+    participant = serializers.CharField(max_length=40, allow_blank=True, default="")
+    group = serializers.CharField(max_length=40, allow_blank=True, default="")
+    visit = serializers.CharField(max_length=40, allow_blank=True, default="")
+    task = serializers.CharField(max_length=20, allow_blank=True, default="")
+
+
+class KeyFrameChoice(Input):
+    frames = serializers.ListField(
+        child=serializers.IntegerField(), min_length=1, max_length=MAX_KEY_FRAMES_AT_ONCE, required=False
+    )
+    evenly = serializers.IntegerField(min_value=1, max_value=MAX_KEY_FRAMES_AT_ONCE, required=False)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if len(attrs) != 1:
+            raise serializers.ValidationError("Give either frames or evenly.")
+        return attrs
+
+
+def _recording(request: Request, recording_id: UUID) -> Recording:
+    return get_object_or_404(scope.managed_recordings(request.user), pk=recording_id)
+
+
+class RecordingListView(APIView):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(parameters=[PageQuery], responses=page_of(report.RecordingSummary))
+    def get(self, request: Request, study_id: UUID) -> Response:
+        study = scope.as_admin(request.user, study_id).study
+        recordings = scope.managed_recordings(request.user).filter(study=study)
+        return paged(recordings, PageQuery.read(request.query_params.dict()), report.summarise_recording)
+
+    @extend_schema(request=Upload, responses={202: shape(Queued), 200: shape(Duplicate)})
+    def post(self, request: Request, study_id: UUID) -> Response:
+        admin = scope.as_admin(request.user, study_id)
+        fields = Upload.read(request.data)
+        with fields.pop("file") as upload:
+            source = Path(upload.temporary_file_path())
+            outcome = receive_upload(admin.study, source, upload.name, Filing(**fields), by=admin.user)
+        if isinstance(outcome, str):
+            return Response(Duplicate(duplicate_of=outcome))
+        return Response(Queued(job=outcome.pk), status=202)
+
+
+class RecordingView(APIView):
+    @extend_schema(responses=shape(report.RecordingDetail))
+    def get(self, request: Request, recording_id: UUID) -> Response:
+        return Response(report.describe_recording(_recording(request, recording_id)))
+
+
+class VideoView(media.MediaView):
+    @extend_schema(responses=binary("video/mp4"))
+    def get(self, request: Request, recording_id: UUID) -> HttpResponseBase:
+        return media.video_response(request, _recording(request, recording_id))
+
+
+class ThumbnailView(media.MediaView):
+    @extend_schema(responses=binary("image/jpeg"))
+    def get(self, request: Request, recording_id: UUID) -> HttpResponseBase:
+        return media.file_response(request, _recording(request, recording_id).files.thumbnail, "image/jpeg")
+
+
+class FrameView(media.MediaView):
+    @extend_schema(responses=binary("image/jpeg"))
+    def get(self, request: Request, recording_id: UUID, frame_index: int) -> HttpResponseBase:
+        return media.frame_response(
+            _recording(request, recording_id), frame_index, longest_side_px=PREVIEW_SIDE_PX
+        )
+
+
+class KeyFrameListView(APIView):
+    @extend_schema(responses=shape(list[report.KeyFrameInfo]))
+    def get(self, request: Request, recording_id: UUID) -> Response:
+        return Response(report.describe_key_frames(_recording(request, recording_id)))
+
+    @extend_schema(request=KeyFrameChoice, responses=shape(list[report.KeyFrameInfo]))
+    def post(self, request: Request, recording_id: UUID) -> Response:
+        recording = _recording(request, recording_id)
+        choice = KeyFrameChoice.read(request.data)
+        frames = choice.get("frames") or even_frames(recording, choice["evenly"])
+        add_key_frames(recording, frames, by=scope.signed_in(request.user))
+        return Response(report.describe_key_frames(recording))
+
+
+class KeyFrameView(APIView):
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, recording_id: UUID, frame_index: int) -> Response:
+        key_frame = get_object_or_404(_recording(request, recording_id).key_frames, frame_index=frame_index)
+        remove_key_frame(key_frame, by=scope.signed_in(request.user))
+        return Response(status=204)

@@ -1,0 +1,38 @@
+"""What the pages' forms have in common."""
+
+from typing import Any
+
+from django import forms
+from django.core.paginator import Page, Paginator
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, QueryDict
+
+from annotator.core.errors import BadInput
+
+ROWS_PER_PAGE = 50
+
+
+def posted(request: HttpRequest, button: str | None = None) -> QueryDict | None:
+    """The form's data, if it was sent. A page with several forms names each one's button."""
+    return request.POST if request.method == "POST" and (button is None or button in request.POST) else None
+
+
+def cleaned(form: forms.BaseForm) -> dict[str, Any]:
+    """For a form that is not shown again with its errors."""
+    if not form.is_valid():
+        field, causes = next(iter(form.errors.items()))
+        raise BadInput(f"{field.replace('_', ' ').capitalize()}: {causes[0]}")
+    return form.cleaned_data
+
+
+def page_of_rows(request: HttpRequest, rows: QuerySet[Any]) -> Page[Any]:
+    return Paginator(rows, ROWS_PER_PAGE).get_page(request.GET.get("page"))
+
+
+def news_for_the_page(status: int = 204) -> HttpResponse:
+    """Make the page ask what has changed. Reloading it would cut off the uploads that it is sending."""
+    return HttpResponse(status=status, headers={"HX-Trigger": "news"})
+
+
+class Search(forms.Form):
+    q = forms.CharField(required=False, max_length=255)

@@ -1,0 +1,126 @@
+"""A study's recordings: adding them, saying who is in them, and picking their key frames."""
+
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.conf import settings
+from django.db.models import Count, Max, Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.csrf import ensure_csrf_cookie
+from django.views.decorators.http import require_POST
+
+from annotator.access import scope
+from annotator.actions.filing import check_filing, file_as_different_people, file_recording
+from annotator.actions.recordings import delete_recording
+from annotator.core.file_names import Filing
+from annotator.models import Member, Recording
+from annotator.pages.forms import Search, cleaned, news_for_the_page, page_of_rows
+from annotator.reports.participants import group_names
+from annotator.reports.progress import job_list
+from annotator.reports.recording import describe_recording
+from annotator.reports.setup import next_step, unfiled_count
+
+
+class FilingForm(forms.Form):
+    participant = forms.CharField(max_length=40, required=False)
+    visit = forms.CharField(max_length=40, required=False)
+    task = forms.CharField(max_length=20, required=False)
+
+
+class NewsForm(forms.Form):
+    after = forms.IntegerField(min_value=0, max_value=2**31 - 1, required=False)
+
+
+def _rows(admin: Member) -> QuerySet[Recording]:
+    recordings = scope.managed_recordings(admin.user).filter(study=admin.study)
+    return recordings.annotate(key_frame_count=Count("key_frames")).order_by("-number")
+
+
+def _context(admin: Member) -> dict[str, Any]:
+    study = admin.study
+    return {
+        "member": admin,
+        "tasks": list(study.tasks.all()),
+        "newest": study.recordings.aggregate(newest=Max("number"))["newest"] or 0,
+        "jobs": job_list(study),
+        "unfiled": unfiled_count(study),
+        "step": next_step(study),
+    }
+
+
+def recording_list(request: HttpRequest, study_id: UUID) -> HttpResponse:
+    admin = scope.as_admin(request.user, study_id)
+    context = _context(admin)
+    rows = _rows(admin).filter(number__lte=context["newest"])
+    search = cleaned(Search(request.GET))["q"]
+    for word in search.split():
+        rows = rows.filter(
+            Q(file_name__icontains=word)
+            | Q(participant__code__icontains=word)
+            | Q(participant__group__iexact=word)
+            | Q(task__code__iexact=word)
+        )
+    if "unfiled" in request.GET:
+        rows = rows.filter(participant=None)
+    context |= {
+        "tab": "recordings",
+        "page": page_of_rows(request, rows),
+        "search": search,
+        "codes": admin.study.participants.values_list("code", flat=True),
+        "groups": group_names(admin.study),
+        "max_bytes": settings.MAX_UPLOAD_BYTES,
+    }
+    return render(request, "recordings/list.html", context)
+
+
+def news(request: HttpRequest, study_id: UUID) -> HttpResponse:
+    """Jobs, and rows for what has arrived. Rows already shown are left alone: someone may be typing in them."""
+    admin = scope.as_admin(request.user, study_id)
+    context = _context(admin)
+    after = cleaned(NewsForm(request.GET))["after"]
+    context["arrived"] = _rows(admin).filter(number__gt=after or 0, number__lte=context["newest"])
+    return render(request, "recordings/news.html", context)
+
+
+@require_POST
+def file(request: HttpRequest, recording_id: UUID) -> HttpResponse:
+    recording = get_object_or_404(scope.managed_recordings(request.user), pk=recording_id)
+    filing = Filing(**cleaned(FilingForm(request.POST)))
+    check_filing(recording.study, filing)
+    file_recording(recording, filing, by=scope.signed_in(request.user))
+    return news_for_the_page()
+
+
+@require_POST
+def different_people(request: HttpRequest, study_id: UUID) -> HttpResponse:
+    admin = scope.as_admin(request.user, study_id)
+    file_as_different_people(admin.study, by=admin.user)
+    return redirect("recordings", study_id)
+
+
+@require_POST
+def delete(request: HttpRequest, recording_id: UUID) -> HttpResponse:
+    recording = get_object_or_404(scope.managed_recordings(request.user), pk=recording_id)
+    delete_recording(recording, by=scope.signed_in(request.user))
+    return news_for_the_page(status=200)
+
+
+@ensure_csrf_cookie
+def key_frames(request: HttpRequest, recording_id: UUID) -> HttpResponse:
+    recording = get_object_or_404(scope.managed_recordings(request.user), pk=recording_id)
+    others = recording.study.recordings.values_list("pk", flat=True)
+    previous, following = (
+        others.filter(number__lt=recording.number).last(),
+        others.filter(number__gt=recording.number).first(),
+    )
+    context = {
+        "recording": describe_recording(recording),
+        "study": recording.study,
+        "list_url": reverse("recordings", args=[recording.study_id]),
+        "previous_url": previous and reverse("recording", args=[previous]),
+        "next_url": following and reverse("recording", args=[following]),
+    }
+    return render(request, "tools/key_frames.html", context)

@@ -1,0 +1,103 @@
+"""A study's name, engine, tasks and rating scale."""
+
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from annotator.access import scope
+from annotator.actions import studies
+from annotator.core import neuroface
+from annotator.core.errors import BadInput
+from annotator.core.scale import HOUSE_BRACKMANN
+from annotator.formats.scale_text import read_scale, scale_text
+from annotator.pages.forms import posted
+from annotator.pages.studies import engine_choices
+from annotator.reports.setup import can_be_deleted, scale_is_locked
+
+READY_MADE = {"neuroface": neuroface.SCALE, "house-brackmann": HOUSE_BRACKMANN}
+
+
+class StudyForm(forms.Form):
+    name = forms.CharField(max_length=120, label="Name of the study")
+    engine = forms.ChoiceField(
+        choices=engine_choices,
+        label="Engine for pre-labels",
+        help_text="A change pre-labels every key frame again. Work that has been opened is never touched.",
+    )
+    control_group = forms.CharField(
+        max_length=40, required=False, help_text="The other groups are compared with it."
+    )
+
+
+class TaskForm(forms.Form):
+    code = forms.RegexField(
+        r"^[A-Za-z][A-Za-z0-9]*$",
+        max_length=20,
+        strip=True,
+        help_text="One word, as in your file names.",
+        error_messages={"invalid": "Use letters and digits only, starting with a letter."},
+    )
+    name = forms.CharField(max_length=120, label="What the participant does")
+    is_speech = forms.BooleanField(required=False, label="It is a speech task")
+
+
+class ScaleForm(forms.Form):
+    name = forms.CharField(max_length=120, label="Name of the scale")
+    text = forms.CharField(
+        label="Aspects and levels",
+        max_length=40_000,
+        help_text="Write an aspect's name, then one line for each level: its number and what it means.",
+        widget=forms.Textarea({"rows": 20}),
+    )
+
+    def clean(self) -> dict[str, Any]:
+        if not self.errors:
+            try:
+                self.scale = read_scale(self.cleaned_data["name"], self.cleaned_data["text"], neuroface.SCALE)
+            except BadInput as error:
+                self.add_error("text", str(error))
+        return self.cleaned_data
+
+
+def study_settings(request: HttpRequest, study_id: UUID) -> HttpResponse:
+    admin = scope.as_admin(request.user, study_id)
+    study = admin.study
+    scale = READY_MADE.get(request.GET.get("scale", ""), study.scale)
+    about = {"name": study.name, "engine": study.engine, "control_group": study.control_group}
+    study_form = StudyForm(posted(request, "save_study"), initial=about)
+    task_form = TaskForm(posted(request, "add_task"), prefix="task")
+    typed = {"name": scale.name, "text": scale_text(scale)}
+    scale_form = ScaleForm(posted(request, "save_scale"), prefix="scale", initial=typed)
+    if study_form.is_valid():
+        studies.change_study(study, **study_form.cleaned_data, by=admin.user)
+    elif task_form.is_valid():
+        studies.add_task(study, **task_form.cleaned_data, by=admin.user)
+    elif scale_form.is_valid():
+        studies.set_scale(study, scale_form.scale, by=admin.user)
+    else:
+        context = {
+            "member": admin,
+            "tab": "settings",
+            "study_form": study_form,
+            "task_form": task_form,
+            "scale_form": scale_form,
+            "ready_made": READY_MADE,
+            "scale_is_locked": scale_is_locked(study),
+            "can_be_deleted": can_be_deleted(study),
+        }
+        return render(request, "study/settings.html", context)
+    messages.success(request, "Saved.")
+    return redirect("settings", study_id)
+
+
+@require_POST
+def delete(request: HttpRequest, study_id: UUID) -> HttpResponse:
+    admin = scope.as_admin(request.user, study_id)
+    studies.delete_study(admin.study, by=admin.user)
+    messages.success(request, f"“{admin.study.name}” is deleted.")
+    return redirect("home")

@@ -1,0 +1,38 @@
+"""Template tags, loaded as "navigation"."""
+
+from django import template
+
+from annotator.models import Assignment, Member
+
+register = template.Library()
+
+ADMIN_TABS = (
+    ("overview", "Overview"),
+    ("recordings", "Recordings"),
+    ("participants", "Participants"),
+    ("people", "People"),
+    ("plan", "Plan"),
+    ("agreement", "Agreement"),
+    ("export", "Export"),
+    ("settings", "Settings"),
+)
+
+
+@register.simple_tag
+def study_tabs(member: Member) -> list[tuple[str, str]]:
+    own_work = [("work-list", "My work")] if member.is_annotator or member.is_clinician else []
+    return [*(ADMIN_TABS if member.is_admin else ()), *own_work]
+
+
+@register.filter
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return "–"
+    if seconds < 90:
+        return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+@register.filter
+def work_name(kind: str) -> str:
+    return Assignment.Kind(kind).label

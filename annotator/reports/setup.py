@@ -1,0 +1,75 @@
+"""How far a study is set up, and what its admin should do next."""
+
+from dataclasses import dataclass
+
+from django.db.models import Q
+
+from annotator.models import Assignment, Job, KeyFrame, Plan, Revision, Study
+from annotator.vision.engines import catalog
+
+
+def scale_is_locked(study: Study) -> bool:
+    return Revision.objects.filter(assignment__study=study, assignment__kind=Assignment.Kind.RATING).exists()
+
+
+def can_be_deleted(study: Study) -> bool:
+    return study.synthetic or not study.recordings.exists()
+
+
+def unfiled_count(study: Study) -> int:
+    return study.recordings.filter(participant=None).count()
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str
+    explanation: str
+    button: str
+    route: str
+
+
+def next_step(study: Study) -> Step:
+    if not study.recordings.exists():
+        if study.jobs.filter(state__in=Job.UNDER_WAY, kind__in=[Job.Kind.INGEST, Job.Kind.DEMO]).exists():
+            return Step(
+                "Your files are being read", "You can invite people meanwhile.", "Invite people", "people"
+            )
+        return Step("Add your videos", "Drop them on the page, many at once.", "Add recordings", "recordings")
+    if unfiled_count(study):
+        why = "Samples and confidence intervals go by participant, so work waits for their code."
+        return Step("Say who is in each recording", why, "Go to recordings", "recordings")
+    workers = study.members.filter(Q(is_annotator=True) | Q(is_clinician=True))
+    if not workers.exists():
+        why = "Agreement needs two annotators for landmarks and two clinicians for ratings. You can be one."
+        return Step("Invite annotators and clinicians", why, "Invite people", "people")
+    if not study.assignments.exists():
+        return Step(
+            "Hand out the work", "You see who gets what before anything is created.", "Plan the work", "plan"
+        )
+    plan = Plan.objects.filter(study=study).first()
+    if plan and (idle := workers.exclude(assignments__isnull=False).select_related("user").first()):
+        return Step(f"{idle.user} has no work yet", "Add them to the plan.", "Change the plan", "plan")
+    if study.assignments.filter(state=Assignment.State.OPEN).exists():
+        why = "The figures are brought up to date with every submission."
+        return Step("Work is under way", why, "See agreement", "agreement")
+    return Step("All work is submitted", "Check the agreement, then download the set.", "Export", "export")
+
+
+@dataclass(frozen=True)
+class EngineTrouble:
+    """Either weights are missing, with a hint on supplying them, or they have arrived and work can catch up."""
+
+    missing: str | None
+    hint: str = ""
+
+
+def engine_trouble(study: Study) -> EngineTrouble | None:
+    # The mesh finds the face for every engine.
+    for engine in dict.fromkeys([study.engine, "mesh"]):
+        if not catalog.is_installed(engine):
+            return EngineTrouble(engine, catalog.supply_hint(engine))
+    if study.jobs.filter(state__in=Job.UNDER_WAY).exists():
+        return None
+    untracked = study.recordings.filter(face_share=None)
+    passed_over = KeyFrame.objects.filter(recording__study=study, prepared=True, engine_ran=False)
+    return EngineTrouble(None) if untracked.exists() or passed_over.exists() else None

@@ -1,0 +1,79 @@
+"""Everything in one command: migrate, start the workers, make the demo, serve."""
+
+import signal
+import threading
+import time
+from contextlib import suppress
+
+import click
+from django.conf import settings
+from django.core.management import call_command
+from django.db import OperationalError, connection
+from django.urls import reverse
+from filelock import FileLock, Timeout
+
+from annotator.actions.demo import start_demo
+from annotator.actions.links import issue_sign_in
+from annotator.actions.people import ensure_owner
+from annotator.core.errors import BadInput
+from annotator.models import Job, Study, User
+from annotator.vision.engines import catalog
+from webapp.http import HOST, listening_server
+from webapp.supervisor import Supervisor
+
+DEMO_WAIT_S = 45
+
+
+def prepare_data_folder() -> None:
+    try:
+        call_command("migrate", verbosity=0, skip_checks=True)
+    except OperationalError as error:
+        raise BadInput(f"The database cannot be opened: {str(error).splitlines()[0]}") from error
+    for cut_off_upload in settings.FILE_UPLOAD_TEMP_DIR.glob("*.upload*"):
+        cut_off_upload.unlink()
+
+
+def fetch_engines() -> None:
+    """In the background, so that the default engine is in place by the time a study needs it."""
+    for engine in ("mesh", "fan"):
+        # A study's overview says what is missing and how to supply it.
+        with suppress(catalog.MissingWeights):
+            catalog.fetch_weights(engine)
+
+
+def wait_for_demo(study: Study) -> None:
+    click.echo("Making the demo study …", err=True)
+    deadline = time.monotonic() + DEMO_WAIT_S
+    while study.jobs.filter(state__in=Job.UNDER_WAY).exists() and time.monotonic() < deadline:
+        time.sleep(0.1)
+
+
+def announce(address: str, owner: User) -> None:
+    lines = [f"\nfacegold is running at {address}", f"Its data is in {settings.DATA_DIR}", ""]
+    lines.append("Sign in with one of these links. Each works once; starting again prints new ones.")
+    for user in (owner, *User.objects.filter(is_demo=True).order_by("pk")):
+        lines.append(f"  {user!s:<18} {address}{reverse('use-link', args=[issue_sign_in(user)])}")
+    click.echo("\n".join([*lines, "", "Ctrl-C stops it."]))
+
+
+def run_embedded(port: int | None, *, demo: bool) -> None:
+    for stop_signal in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop_signal, signal.default_int_handler)
+    try:
+        only_server = FileLock(settings.DATA_DIR / "serve.lock").acquire(blocking=False)
+    except Timeout:
+        raise BadInput(f"facegold is already running on {settings.DATA_DIR}.") from None
+    with only_server, suppress(KeyboardInterrupt):
+        prepare_data_folder()
+        owner = ensure_owner()
+        server = listening_server(port)
+        try:
+            with Supervisor():
+                threading.Thread(target=fetch_engines, daemon=True).start()
+                if demo and (study := start_demo(owner)):
+                    wait_for_demo(study)
+                announce(f"http://{HOST}:{server.bind_addr[1]}", owner)
+                connection.close()
+                server.serve()
+        finally:
+            server.stop()

@@ -1,0 +1,30 @@
+"""The action behind each kind of job."""
+
+from collections.abc import Callable
+
+from annotator.actions import agreement, demo, exports, key_frames, planning, recordings
+from annotator.actions.jobs import Progress
+from annotator.core.file_names import Filing
+from annotator.models import Job, Recording
+
+
+def _ingest(job: Job, progress: Progress) -> None:
+    filing = Filing(**job.details["filing"])
+    recordings.ingest_recording(job.study, job.details["sha256"], job.details["file_name"], filing, progress)
+
+
+def _recording(job: Job) -> Recording:
+    return Recording.objects.get(jobs=job)
+
+
+HANDLERS: dict[str, Callable[[Job, Progress], object]] = {
+    Job.Kind.INGEST: _ingest,
+    Job.Kind.TRACK: lambda job, progress: recordings.track_recording(_recording(job), progress),
+    Job.Kind.PRE_LABEL: lambda job, progress: key_frames.prepare_key_frames(_recording(job), progress),
+    Job.Kind.PLAN: lambda job, _: planning.extend_plan(job.study),
+    Job.Kind.AGREEMENT: lambda job, _: agreement.refresh_agreement(job.study),
+    Job.Kind.EXPORT: lambda job, progress: exports.build_export(
+        job.study.members.get(pk=job.details["owner"]), progress
+    ),
+    Job.Kind.DEMO: lambda job, progress: demo.fill_demo(job.study, progress),
+}
