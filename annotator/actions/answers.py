@@ -52,7 +52,7 @@ def open_assignment(assignment: Assignment) -> None:
 
 
 def mark_informed(member: Member, *, key_frame: KeyFrame | None = None) -> None:
-    """This member is shown others' answers, to one frame or to all: later changes no longer count as unaided."""
+    """This member is shown others' answers to one frame or to all: later changes are not unaided."""
     answered = member.assignments.filter(informed_at=None, submission__isnull=False)
     if key_frame:
         answered = answered.filter(key_frame=key_frame)

@@ -95,7 +95,7 @@ def end_job(job: Job, state: Job.State, message: str = "") -> None:
 
 
 def sweep_jobs(lost_after: timedelta = LOST_AFTER) -> None:
-    """Queue again what lost its worker, a bounded number of times, and wake whoever has work waiting."""
+    """Queue again what lost its worker, a bounded number of times, and wake whoever has work."""
     lost = Job.objects.filter(state=Job.State.RUNNING, heartbeat_at__lt=timezone.now() - lost_after)
     if lost.exists():
         lost.filter(attempts__gte=MAX_ATTEMPTS).update(

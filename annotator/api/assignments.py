@@ -47,7 +47,7 @@ class ImageQuery(Input):
 
 
 class AssignmentListView(APIView):
-    @extend_schema(parameters=[ListQuery], responses=page_of(Listed))
+    @extend_schema(parameters=[ListQuery], responses={200: page_of(Listed)})
     def get(self, request: Request, study_id: UUID) -> Response:
         member = scope.as_member(request.user, study_id)
         query = ListQuery.read(request.query_params.dict())
@@ -58,7 +58,7 @@ class AssignmentListView(APIView):
 
 
 class AssignmentView(APIView):
-    @extend_schema(responses=shape(Work))
+    @extend_schema(responses={200: shape(Work)})
     def get(self, request: Request, assignment_id: UUID) -> Response:
         assignment = get_object_or_404(scope.ready_assignments(request.user), pk=assignment_id)
         open_assignment(assignment)

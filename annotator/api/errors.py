@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.core.exceptions import ObjectDoesNotExist
+from django.core.exceptions import ObjectDoesNotExist, RequestDataTooBig
 from rest_framework import exceptions
 from rest_framework.response import Response
 
@@ -29,8 +29,8 @@ def error_response(error: Exception, context: dict[str, Any]) -> Response | None
         return Response({"detail": str(error)}, status=400)
     if isinstance(error, exceptions.ValidationError):
         return Response({"detail": next(_causes(error.detail))}, status=400)
-    if isinstance(error, RecursionError):
-        return Response({"detail": "The request is nested too deeply."}, status=400)
+    if isinstance(error, RecursionError | RequestDataTooBig):
+        return Response({"detail": "The request is too large or too deeply nested."}, status=400)
     if isinstance(error, ObjectDoesNotExist):
         # Deleted by someone else while this request was under way.
         error = exceptions.NotFound()

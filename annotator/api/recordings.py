@@ -63,7 +63,7 @@ def _recording(request: Request, recording_id: UUID) -> Recording:
 class RecordingListView(APIView):
     parser_classes = [MultiPartParser]
 
-    @extend_schema(parameters=[PageQuery], responses=page_of(report.RecordingSummary))
+    @extend_schema(parameters=[PageQuery], responses={200: page_of(report.RecordingSummary)})
     def get(self, request: Request, study_id: UUID) -> Response:
         study = scope.as_admin(request.user, study_id).study
         recordings = scope.managed_recordings(request.user).filter(study=study)
@@ -82,7 +82,7 @@ class RecordingListView(APIView):
 
 
 class RecordingView(APIView):
-    @extend_schema(responses=shape(report.RecordingDetail))
+    @extend_schema(responses={200: shape(report.RecordingDetail)})
     def get(self, request: Request, recording_id: UUID) -> Response:
         return Response(report.describe_recording(_recording(request, recording_id)))
 
@@ -108,11 +108,11 @@ class FrameView(media.MediaView):
 
 
 class KeyFrameListView(APIView):
-    @extend_schema(responses=shape(list[report.KeyFrameInfo]))
+    @extend_schema(responses={200: shape(list[report.KeyFrameInfo])})
     def get(self, request: Request, recording_id: UUID) -> Response:
         return Response(report.describe_key_frames(_recording(request, recording_id)))
 
-    @extend_schema(request=KeyFrameChoice, responses=shape(list[report.KeyFrameInfo]))
+    @extend_schema(request=KeyFrameChoice, responses={200: shape(list[report.KeyFrameInfo])})
     def post(self, request: Request, recording_id: UUID) -> Response:
         recording = _recording(request, recording_id)
         choice = KeyFrameChoice.read(request.data)

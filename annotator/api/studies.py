@@ -27,7 +27,7 @@ class JobInfo(TypedDict):
 
 
 class StudyListView(APIView):
-    @extend_schema(responses=shape(list[Membership]))
+    @extend_schema(responses={200: shape(list[Membership])})
     def get(self, request: Request) -> Response:
         members = scope.memberships(request.user).order_by("study__created_at")
         return Response(
@@ -39,7 +39,7 @@ class StudyListView(APIView):
 
 
 class JobView(APIView):
-    @extend_schema(responses=shape(JobInfo))
+    @extend_schema(responses={200: shape(JobInfo)})
     def get(self, request: Request, job_id: UUID) -> Response:
         job = get_object_or_404(scope.managed_jobs(request.user), pk=job_id)
         return Response(

@@ -143,8 +143,8 @@ def work_order(
 ) -> list[Slot]:
     """One person's slots in an order of their own.
 
-    Calibration comes first, a recording's frames stay together, a participant's recordings are spread over the
-    whole list, and a repeat comes about half a list after its original.
+    Calibration comes first, a recording's frames stay together, a participant's recordings are spread
+    over the whole list, and a repeat comes about half a list after its original.
     """
     blocks: defaultdict[tuple[int, str], list[Slot]] = defaultdict(list)
     for slot in sorted(slots):

@@ -28,7 +28,7 @@ def filing_from_name(file_name: str, task_codes: Collection[str]) -> Filing:
     if len(places) != 1:
         return Filing()
     before, task = words[: places[0]], words[places[0]].upper()
-    is_code = bool(before) and re.fullmatch(r"[^\W\d]{1,8}-?\d{1,5}[^\W\d]?|\d{1,5}", before[0])
+    is_code = bool(before) and re.fullmatch(r"[^\W\d]{1,8}-?\d{1,5}[^\W\d]?|\d{1,3}", before[0])
     if not is_code:
         return Filing(task=task)
     is_visit = len(before) > 1 and re.fullmatch(r"(v|visit|t)?\d{1,3}", before[1], re.IGNORECASE)

@@ -1,4 +1,4 @@
-"""A rating scale as an admin types it: an aspect's name, a line per level, and an empty line before the next."""
+"""A rating scale as an admin types it: each aspect's name, followed by a line per level."""
 
 import re
 

@@ -36,7 +36,7 @@ def _chosen_study(wanted: str | None) -> "Study":
 def export(study: str | None, out: Path) -> None:
     """Write a study's frames, landmarks and ratings to one zip.
 
-    The zip is for the study's own use. STUDY is a name or an identifier, and can be left out if there is only one.
+    The zip is for the study's own use. STUDY is a name or an identifier; leave it out if there is only one.
     """
     open_database()
     from tqdm import tqdm

@@ -77,7 +77,7 @@ def recording_list(request: HttpRequest, study_id: UUID) -> HttpResponse:
 
 
 def news(request: HttpRequest, study_id: UUID) -> HttpResponse:
-    """Jobs, and rows for what has arrived. Rows already shown are left alone: someone may be typing in them."""
+    """Jobs, and rows for what has arrived. Other rows are left alone: someone may be typing in them."""
     admin = scope.as_admin(request.user, study_id)
     context = _context(admin)
     after = cleaned(NewsForm(request.GET))["after"]

@@ -1,4 +1,4 @@
-"""An assignment as its owner receives it. Nothing here may name a file, participant, group, visit or round."""
+"""An assignment as its owner receives it. Nothing here may name a file, participant, group or visit."""
 
 from typing import Any, TypedDict
 from uuid import UUID

@@ -56,7 +56,7 @@ class Given(NamedTuple):
 
 
 class Proposal:
-    """With `afresh`, work that nobody has opened is dealt again; otherwise it stays and only new work is added."""
+    """With `afresh`, work that nobody has opened is dealt again; otherwise only new work is added."""
 
     def __init__(self, study: Study, design: Design, *, afresh: bool) -> None:
         self.study, self.design = study, design

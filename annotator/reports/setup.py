@@ -57,7 +57,7 @@ def next_step(study: Study) -> Step:
 
 @dataclass(frozen=True)
 class EngineTrouble:
-    """Either weights are missing, with a hint on supplying them, or they have arrived and work can catch up."""
+    """Weights are missing, with a hint on supplying them; or they have arrived and work can catch up."""
 
     missing: str | None
     hint: str = ""
@@ -68,7 +68,7 @@ def engine_trouble(study: Study) -> EngineTrouble | None:
     for engine in dict.fromkeys([study.engine, "mesh"]):
         if not catalog.is_installed(engine):
             return EngineTrouble(engine, catalog.supply_hint(engine))
-    if study.jobs.filter(state__in=Job.UNDER_WAY).exists():
+    if study.jobs.filter(state__in=Job.UNDER_WAY, kind__in=[Job.Kind.TRACK, Job.Kind.PRE_LABEL]).exists():
         return None
     untracked = study.recordings.filter(face_share=None)
     passed_over = KeyFrame.objects.filter(recording__study=study, prepared=True, engine_ran=False)

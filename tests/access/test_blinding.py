@@ -1,0 +1,154 @@
+"""Markers are planted in all that must stay hidden, and every route is fetched as every role."""
+
+import io
+import zipfile
+from types import SimpleNamespace
+
+import pytest
+from django.test import Client
+
+from annotator.actions.exports import request_export
+from annotator.actions.links import invite
+from annotator.actions.people import set_roles
+from annotator.models import AuditEvent, Export, Job, Link, Revision
+from tests.support import studies as make
+from tests.support.routes import every_address
+
+IDENTITY = {"file name": "zqfile", "participant": "zqperson", "group": "zqgroup", "visit": "zqvisit"}
+ANSWERS = {"comment": "zqcomment", "point": "123.456"}
+METADATA = {"title": "zqtitle"}
+SIGNED_OUT_ROUTES = {"healthz", "sign-in", "sign-out", "use-link", "join"}
+ANY_USERS_ROUTES = SIGNED_OUT_ROUTES | {"home", "account", "api-schema", "api-face-model", "api-studies"}
+
+
+@pytest.fixture
+def planted(study):
+    recording = make.add_recording(
+        study,
+        file_name="zqfile_postop.mp4",
+        participant="zqperson",
+        group="zqgroup",
+        visit="zqvisit",
+        metadata=METADATA,
+    )
+    key_frame = make.add_key_frame(recording, 4)
+    colleague = make.make_member(study, "annotator", "clinician")
+    points = [[123.456, 50], *make.face_points(recording)[1:]]
+    make.submit(make.assign(colleague, key_frame), make.landmark_answer(points))
+    make.submit(make.assign(colleague, recording), make.rating_answer(comment="zqcomment"))
+    invite(study, "Invited", ["clinician"], by=make.admin_of(study).user)
+    return SimpleNamespace(study=study, recording=recording, key_frame=key_frame)
+
+
+def addresses(planted):
+    study = planted.study
+    request_export(make.admin_of(study))
+    make.run_jobs()
+    values = {
+        "study_id": [study.pk],
+        "recording_id": [planted.recording.pk],
+        "key_frame_id": [planted.key_frame.pk],
+        "participant_id": [planted.recording.participant_id],
+        "frame_index": [planted.key_frame.frame_index],
+        "assignment_id": study.assignments.values_list("pk", flat=True),
+        "member_id": study.members.values_list("pk", flat=True),
+        "job_id": Job.objects.values_list("pk", flat=True),
+        "export_id": Export.objects.values_list("pk", flat=True),
+        "invitation_id": Link.objects.values_list("pk", flat=True),
+        "token": ["unknown"],
+        "name": ["worst-frames"],
+        "extension": ["csv"],
+    }
+    return [(name, path) for name, path in every_address(values) if name != "sign-out"]
+
+
+def received(reply):
+    body = reply.getvalue()
+    if reply.get("Content-Type") == "application/zip":
+        with zipfile.ZipFile(io.BytesIO(body)) as archive:
+            body = b"".join(archive.read(name) for name in archive.namelist())
+    return (f"{reply.headers}{reply.cookies}".encode() + body).lower()
+
+
+def found(markers, client, routes, methods=("GET",)):
+    replies = [(path, client.generic(method, path)) for _, path in routes for method in methods]
+    assert [path for path, reply in replies if reply.status_code >= 500] == []
+    contents = [(path, received(reply)) for path, reply in replies]
+    return {
+        what: path
+        for path, content in contents
+        for what, marker in markers.items()
+        if marker.encode() in content
+    }
+
+
+def test_the_markers_do_reach_an_admin(planted):
+    seen = found(IDENTITY | ANSWERS, make.client_for(make.admin_of(planted.study)), addresses(planted))
+
+    assert seen.keys() == (IDENTITY | ANSWERS).keys()
+    assert b"zqtitle" in planted.recording.files.original.read_bytes()
+
+
+@pytest.mark.parametrize("has_answered", [False, True])
+@pytest.mark.parametrize("role", ["clinician", "annotator"])
+def test_a_blinded_member_receives_no_marker(planted, role, has_answered):
+    member = make.make_member(planted.study, role)
+    work = (planted.recording, "first") if role == "clinician" else (planted.key_frame, "second")
+    own = make.assign(member, *work)
+    if has_answered:
+        make.submit(own)
+    hidden = IDENTITY | ANSWERS | METADATA | {"checksum": planted.recording.sha256, "code": "r0001"}
+    client, routes = make.client_for(member), addresses(planted)
+
+    assert found(hidden, client, routes, ("GET", "POST", "OPTIONS", "DELETE")) == {}
+    opened = [
+        path for name, path in routes if name not in ANY_USERS_ROUTES and client.get(path).status_code < 400
+    ]
+    own_lists = [f"/studies/{planted.study.pk}/{rest}" for rest in ("", "work/", "assignments/")]
+    assert f"/work/{own.pk}/" in opened
+    assert [path for path in opened if str(own.pk) not in path and not path.endswith(tuple(own_lists))] == []
+    identifiers = {"recording": str(planted.recording.pk), "key frame": str(planted.key_frame.pk)}
+    assert found(identifiers, client, [(None, path) for path in opened]) == {}
+
+
+@pytest.mark.parametrize("who", ["signed out", "another study's admin", "a member who left"])
+def test_an_outsider_reaches_nothing_and_changes_nothing(planted, who):
+    if who == "a member who left":
+        member = make.make_member(planted.study, "admin", "clinician")
+        make.assign(member, planted.recording)
+        client = make.client_for(member)
+        set_roles(member, [], by=None)
+    else:
+        client = Client() if who == "signed out" else make.client_for(make.admin_of(make.make_study()))
+    allowed = SIGNED_OUT_ROUTES if who == "signed out" else ANY_USERS_ROUTES | {"new-study"}
+    routes = [(name, path) for name, path in addresses(planted) if name not in allowed]
+    before = AuditEvent.objects.count(), Revision.objects.count()
+
+    replies = {
+        (method, path): client.generic(method, path)
+        for _, path in routes
+        for method in ("GET", "POST", "DELETE")
+    }
+
+    refusals = (401, 302) if who == "signed out" else (404, 405)
+    assert {
+        request: reply.status_code for request, reply in replies.items() if reply.status_code not in refusals
+    } == {}
+    assert (AuditEvent.objects.count(), Revision.objects.count()) == before
+
+
+def test_an_admin_who_also_rates_sees_no_answer_to_an_item_before_giving_their_own(planted):
+    head = make.make_member(planted.study, "admin", "clinician", "annotator")
+    own = [make.assign(head, planted.recording), make.assign(head, planted.key_frame, "second")]
+    make.submit(make.assign(head, make.add_recording(planted.study)))
+    client = make.client_for(head)
+    request_export(head)
+    assert found(ANSWERS, client, addresses(planted)) == {}
+
+    for assignment in own:
+        make.submit(assignment)
+    request_export(head)
+
+    assert found(ANSWERS, client, addresses(planted)).keys() == ANSWERS.keys()
+    make.submit(own[0], make.rating_answer([5] * 5))
+    assert (own[0].unaided.number, own[0].submission.number) == (1, 2)
