@@ -75,6 +75,11 @@ export class KeyFrameList {
   }
 
   /** @param {number} frame */
+  add(frame) {
+    this.#change(() => this.#add({ frames: [frame] }));
+  }
+
+  /** @param {number} frame */
   remove(frame) {
     this.#change(async () => this.at(frame) && this.#remove(frame));
   }

@@ -65,7 +65,8 @@ const commands = new Commands({
     label: "Add or remove this frame",
     keys: ["k"],
     enabled: () => list.frames !== null && player.shownFrame !== null && !player.failed,
-    run: () => list.toggle(player.frame),
+    // While it plays, nobody can tell that they have hit a key frame, so a press never removes one.
+    run: () => (player.playing ? list.add(player.frame) : list.toggle(player.frame)),
   },
   evenly: { group, label: "Pick evenly", keys: ["e"], enabled: () => !recording.is_photo, run: () => count.select() },
   earlier: {

@@ -42,7 +42,7 @@ export class AspectRow {
       { className: "aspect", role: "radiogroup", ariaLabel: aspect.name, tabIndex: -1 },
       make("h2", {}, aspect.name),
       make("div", { className: isWordy ? "levels wordy" : "levels" }, ...cells),
-      make("label", { className: "cannot" }, this.cannot, "Cannot rate"),
+      make("label", { className: "cannot" }, this.cannot, "Cannot rate", make("kbd", { ariaHidden: "true" }, "X")),
       this.reason,
       this.others,
     );
@@ -66,7 +66,7 @@ export class AspectRow {
     this.reason.readOnly = !editable;
     setValue(this.reason, hasReason ? mark : "");
     // Sorted, so that no colleague can be followed from one aspect to the next.
-    const scores = colleagues.map((other) => (typeof other === "number" ? `${other}` : "cannot rate")).sort();
-    setText(this.others, scores.length ? `Colleagues: ${scores.join(", ")}` : "");
+    const scores = colleagues.map((other) => (typeof other === "number" ? `${other}` : "no score")).sort();
+    setText(this.others, scores.length ? `Colleagues gave ${scores.join(", ")}` : "");
   }
 }

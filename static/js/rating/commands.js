@@ -72,7 +72,7 @@ export function ratingCommands(form, session, doublePress) {
       enabled: () => session.editable && form.sheet.canRedo,
       run: () => travel("redo"),
     },
-    submit: { ...submitting, label: "Submit and go on", keys: ["Enter"] },
+    submit: { ...submitting, label: "Submit and go on", keys: ["Enter"], singleClick: true },
     submitFromField: { ...submitting, label: "The same, while typing", keys: ["Mod+Enter"], whileTyping: true },
     previous: {
       group: "Your list",
@@ -85,6 +85,7 @@ export function ratingCommands(form, session, doublePress) {
       group: "Your list",
       label: "Skip for now",
       keys: ["PageDown", "n"],
+      singleClick: true,
       enabled: () => Boolean(session.current?.next),
       run: () => session.next(),
     },

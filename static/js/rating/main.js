@@ -32,10 +32,10 @@ function releaseSubmit() {
 
 /** @param {Assignment} assignment */
 function noteOn({ state, calibration, feedback, answer }) {
-  if (feedback.length) return "Your colleagues’ scores (●) are shown beside yours. Calibration stays out of the results.";
+  if (feedback.length) return "Each ● is a colleague’s score. Calibration stays out of the results.";
   if (state === "locked") return `This rating is locked and can no longer be changed${answer ? "" : " or shown"}.`;
   if (!calibration) return "";
-  if (state === "open") return "A calibration recording: once you submit, you see your colleagues’ scores.";
+  if (state === "open") return "Calibration: once you submit, you see your colleagues’ scores.";
   return "Submitted. There are no colleagues’ scores to show yet.";
 }
 
