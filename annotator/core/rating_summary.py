@@ -165,6 +165,7 @@ def summarise_ratings(
     return {
         "items": len({rating.item for rating in ratings}),
         "items_without_participant": len({rating.item for rating in ratings if not rating.participant}),
+        "items_with_one_rater": int(np.sum(np.bincount(item[~is_repeat]) == 1)),
         "raters": raters,
         "has_overlap": any(summary["n"] for summary in summaries),
         "aspects": summaries,

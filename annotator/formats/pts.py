@@ -39,7 +39,7 @@ def read_pts(path: Path) -> NDArray[np.float64]:
             except ValueError:
                 raise BadInput(f"{path}, line {number}: {line.strip()[:40]!r} is not an x and a y.") from None
     if len(points) != POINT_COUNT:
-        raise BadInput(f"{path}: has {len(points)} points, not {POINT_COUNT}.")
+        raise BadInput(f"{path}: should have {POINT_COUNT} points, but has {len(points)}.")
     return np.array(points) - 1
 
 

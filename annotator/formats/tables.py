@@ -35,13 +35,14 @@ def column_key(heading: str) -> str:
 
 
 class Spellings(dict[str, str]):
-    """Gives a label as it was first typed, whatever its letter case later."""
+    """Gives a label as it was first typed, whatever its case, spacing or final full stop later."""
 
     def __init__(self) -> None:
         self._first: dict[str, str] = {}
 
     def __missing__(self, typed: str) -> str:
-        self[typed] = self._first.setdefault(typed.casefold(), typed)
+        plain = re.sub(r"[\s\0]+", " ", unicodedata.normalize("NFKC", typed).casefold()).strip().rstrip(".")
+        self[typed] = self._first.setdefault(plain, typed) if plain else ""
         return self[typed]
 
 
@@ -93,6 +94,8 @@ def read_table(path: Path, *layouts: Sequence[str]) -> Table:
 
     Columns are named by their column_key. Empty rows, and whatever stands above the header, are skipped.
     """
+    if not path.exists() or path.is_dir():
+        raise BadInput(f"{path}: {'a folder, not a table' if path.is_dir() else 'no such file'}.")
     is_workbook = path.suffix.lower() in (".xlsx", ".xlsm")
     if path.suffix.lower() in (".xls", ".ods", ".numbers"):
         raise BadInput(f"{path}: save it as .xlsx or as CSV first.")

@@ -10,6 +10,7 @@ import click
 
 from annotator.core.errors import BadInput
 from annotator.core.neuroface import CONTROL_GROUP
+from annotator.reports.agreement.table import counted, printable
 
 MAX_LEVELS = 101
 JSON_OPTION = click.option("--json", "as_json", is_flag=True, help="Print every figure, unrounded, as JSON.")
@@ -48,7 +49,7 @@ def _finish(result: dict[str, Any], text: Iterable[str], as_json: bool, problems
     if as_json:
         click.echo(json.dumps({**result, "errors": problems}, indent=1, allow_nan=False))
     else:
-        click.echo("\n\n".join([*text, *result["notes"]]))
+        click.echo("\n\n".join([*text, *map(printable, result["notes"])]))
     _fail_on(problems)
 
 
@@ -90,6 +91,11 @@ def ratings(files: tuple[Path, ...], scale: str, control: str, as_json: bool) ->
     summary = summarise_ratings(sheets.ratings, sheets.aspects, levels, control)
     headline = summary["aspects"][-1]
     notes = [prose.left_out(sheets.left_out, "item"), *sheets.wrong_totals]
+    if summary["items_with_one_rater"]:
+        raters = prose.listed(summary["raters"])
+        notes.append(
+            f"Items that only one rater scored: {summary['items_with_one_rater']}. Raters: {raters}."
+        )
     if unfiled := summary["items_without_participant"]:
         notes.append(
             f"Items without a participant ({unfiled}) count as one person each and are in no group. If "
@@ -124,7 +130,6 @@ def landmarks(a: Path, b: Path, sheet: Path | None, as_json: bool) -> None:
     from annotator.core.landmark_summary import summarise_landmarks
     from annotator.formats.pts_folders import read_pairs
     from annotator.reports.agreement import landmark_tables
-    from annotator.reports.agreement.table import counted
 
     pairs = read_pairs(a, b, sheet)
     summary = summarise_landmarks(pairs.first, pairs.second, pairs.frames)

@@ -39,7 +39,7 @@ def test_other_spellings_read_alike(tmp_path, old, new):
     ("old", "new", "cause"),
     [
         ("}", "", "not a whole .pts file"),
-        ("\n4 5.5\n", "\n", "has 67 points"),
+        ("\n4 5.5\n", "\n", "but has 67"),
         ("\n4 5.5\n", "\n4 five\n", "line 5: '4 five'"),
         ("\n4 5.5\n", "\n4 inf\n", "line 5"),
         ("\n4 5.5\n", "\n4 nan\n", "line 5"),

@@ -1,6 +1,8 @@
 """The charts, as SVG or PNG. matplotlib is imported only when one is drawn."""
 
+import json
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from io import BytesIO
 from threading import Lock
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Figures = dict[str, Any]
+Draw = Callable[["Figure", Any], None]
 
 BLUE, GOLD, GREY = "#17597d", "#b8860b", "#5c6066"
 PNG_DPI = 200
@@ -42,7 +45,7 @@ class Chart(NamedTuple):
     title: str
     explanation: str
     size_in: tuple[float, float]
-    draw: Callable[["Figure", Any], None]
+    draw: Draw
     figures: Any
 
     @property
@@ -50,17 +53,25 @@ class Chart(NamedTuple):
         return round(self.size_in[0] * 100), round(self.size_in[1] * 100)
 
     def render(self, extension: str, *, synthetic: bool) -> bytes:
-        import matplotlib
-        from matplotlib.figure import Figure
+        return _picture(self.draw, self.size_in, json.dumps(self.figures), extension, synthetic)
 
-        picture = BytesIO()
-        with _drawing, matplotlib.rc_context(STYLE):
-            figure = Figure(figsize=self.size_in, layout="constrained")
-            self.draw(figure, self.figures)
-            if synthetic:
-                figure.suptitle("Synthetic data", x=0.99, ha="right", color="#7d5200", size=9, weight="bold")
-            figure.savefig(picture, format=extension, dpi=PNG_DPI, metadata={"Date": None})
-        return picture.getvalue()
+
+# Browsers may not keep these pictures, and most visits ask for ones that have not changed.
+@lru_cache(maxsize=32)
+def _picture(
+    draw: Draw, size_in: tuple[float, float], figures_json: str, extension: str, synthetic: bool
+) -> bytes:
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    picture = BytesIO()
+    with _drawing, matplotlib.rc_context(STYLE):
+        figure = Figure(figsize=size_in, layout="constrained")
+        draw(figure, json.loads(figures_json))
+        if synthetic:
+            figure.suptitle("Synthetic data", x=0.99, ha="right", color="#7d5200", size=9, weight="bold")
+        figure.savefig(picture, format=extension, dpi=PNG_DPI, metadata={"Date": None})
+    return picture.getvalue()
 
 
 def _label(text: str) -> str:
@@ -83,7 +94,9 @@ def _curve(figure: "Figure", one: Figures) -> None:
     axes = figure.subplots()
     limits = [row["limit_pct"] for row in one["curve"]]
     value, low, high = _parts([row["under_pct"] for row in one["curve"]])
-    axes.fill_between(limits, low, high, color=BLUE, alpha=0.15, linewidth=0)
+    axes.fill_between(
+        limits, low, high, where=(value > 0) & (value < 100), color=BLUE, alpha=0.15, linewidth=0
+    )
     axes.plot(limits, value, color=BLUE, label=f"This study, {counted(one['n'], 'frame')}")
     for limit, share in published.RATERS_UNDER_PCT.items():
         axes.plot([limit, limit, 0], [0, share, share], ":", color=GOLD, linewidth=1)

@@ -16,7 +16,7 @@ PART_OF_POINT = {point: part.name for part in PARTS for point in part.points}
 
 
 def set_title(figures: Figures) -> str:
-    return f"{'One annotator twice' if figures['is_repeat'] else 'Two annotators'}: {figures['name']}"
+    return f"{'One annotator twice' if figures['is_repeat'] else 'Two annotators'}, {figures['name']}"
 
 
 def _mean_cells(row: Figures) -> list[Any]:
@@ -36,8 +36,8 @@ def overall(sets: dict[str, Figures]) -> Table:
             PARTICIPANTS,
             MEAN,
             SD,
-            Column("Under 2%, %", "estimate", 1, "under_2_pct"),
-            Column("Under 5%, %", "estimate", 1, "under_5_pct"),
+            Column("% of frames under 2%", "estimate", 1, "under_2_pct"),
+            Column("% of frames under 5%", "estimate", 1, "under_5_pct"),
             count_column("Points left out"),
         ],
         [

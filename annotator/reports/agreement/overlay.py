@@ -28,7 +28,7 @@ def overlay(answers: Sequence[Assignment]) -> dict[str, Any]:
     faces = []
     for answer in answers:
         assert answer.unaided
-        unusable = answer.unaided.answer.get("unusable")
+        unusable = answer.unaided.answer["unusable"].strip()
         points = placed_points(answer.unaided.answer) * (np.nan if unusable else 1)
         faces.append(points)
         error = float(nrmse_between_pct(points, faces[0])) if shown else np.nan

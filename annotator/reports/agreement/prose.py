@@ -134,7 +134,7 @@ def _rating_methods(ratings: Figures) -> Iterator[str]:
         )
 
 
-def _landmark_methods(landmarks: Figures) -> Iterator[str]:
+def _landmark_methods(landmarks: Figures, *, planned: bool) -> Iterator[str]:
     annotators = {row["annotator"] for row in landmarks["effort"]}
     yield (
         f"{counted(len(annotators), 'annotator')} placed the 68 Multi-PIE landmarks on "
@@ -150,6 +150,8 @@ def _landmark_methods(landmarks: Figures) -> Iterator[str]:
     if doubled := sum(one["n"] for one in landmarks["sets"] if not one["is_repeat"]):
         share = doubled / landmarks["frames"]
         yield f"A second person annotated {doubled:,} of the frames ({share:.1%})."
+        if planned:
+            yield "Frames for this second round were drawn at random, stratified by group and task."
     yield (
         "Disagreement (nRMSE) is the mean distance between corresponding points over the mean of the two "
         "answers’ bounding-box diagonals, without points that either answer marked as not placeable."
@@ -159,7 +161,7 @@ def _landmark_methods(landmarks: Figures) -> Iterator[str]:
         spread = "" if one["sd"] is None else f"SD {decimal(one['sd'])}, "
         yield (
             f"{who} ({one['name']}) it averaged {_with_interval(one['mean'], '%')}, {spread}"
-            f"with {one['under_2_pct']['value']:.1f}% of {counted(one['n'], 'frame')} under 2%."
+            f"with {decimal(one['under_2_pct']['value'], 1)}% of {counted(one['n'], 'frame')} under 2%."
         )
         if one["shares_pre_label"]:
             yield "Those answers shared a pre-label and are therefore not independent."
@@ -175,12 +177,16 @@ def _shared_methods(figures: Figures) -> Iterator[str]:
         "before they were shown another’s answer to that item was analysed."
     )
     yield unblinded(figures)
+    if figures["plan_seed"] is not None:
+        yield f"Each person worked in a shuffled order of their own (seed {figures['plan_seed']})."
     yield (
         "Where given, 95% confidence intervals use the standard error from "
         f"{figures['bootstrap']['resamples']} bootstrap resamples of participants (seed "
         f"{figures['bootstrap']['seed']}) with Student’s t, in Wilson’s form for percentages. They hold for "
         "these raters, who were not resampled."
     )
+    if unfinished := figures["ratings"]["unfinished"] + figures["landmarks"]["unfinished"]:
+        yield f"These are interim results, with {counted(unfinished, 'assignment')} still open."
     if missing := withheld(figures):
         yield f"This analysis is incomplete: it omits {missing} that its author had yet to answer."
 
@@ -191,7 +197,7 @@ def methods(figures: Figures) -> list[str]:
     if figures["ratings"]["items"]:
         parts.append(_rating_methods(figures["ratings"]))
     if figures["landmarks"]["frames"]:
-        parts.append(_landmark_methods(figures["landmarks"]))
+        parts.append(_landmark_methods(figures["landmarks"], planned=figures["plan_seed"] is not None))
     if not parts:
         return []
     paragraphs = [" ".join(filter(None, sentences)) for sentences in (*parts, _shared_methods(figures))]

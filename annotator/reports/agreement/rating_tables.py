@@ -12,8 +12,8 @@ ITEMS = count_column("n")
 PAIR_COLUMNS = (
     Column("Linear κ", "estimate", csv_name="kappa_linear"),
     Column("Quadratic κ", "estimate", csv_name="kappa_quadratic"),
-    Column("Same score, %", "estimate", 0, "exact_pct"),
-    Column("Within one, %", "estimate", 0, "within_one_pct"),
+    Column("Same score, %", "estimate", 1, "exact_pct"),
+    Column("Within one, %", "estimate", 1, "within_one_pct"),
 )
 FURTHER_COLUMNS = (
     Column("Krippendorff’s ordinal α", "estimate", csv_name="alpha_ordinal"),
@@ -209,7 +209,7 @@ def against_control(aspects: list[Figures]) -> Table:
             Column("p, Holm", "p"),
             Column("Cliff’s δ", "estimate", csv_name="cliffs_delta"),
         ],
-        list(rows()),
+        list(rows()) if any(aspect["comparison"]["kruskal_wallis"] for aspect in aspects) else [],
     )
 
 

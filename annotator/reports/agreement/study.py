@@ -9,14 +9,12 @@ from uuid import UUID
 
 import numpy as np
 from django.db.models import Count, QuerySet
-from django.db.models.fields.json import KT
-from django.db.models.functions import Length
 
 from annotator.access.blinding import unanswered, visible_answers
 from annotator.core import bootstrap, neuroface
 from annotator.core.landmark_summary import Frame, summarise_landmarks
 from annotator.core.rating_summary import Rating, summarise_ratings
-from annotator.models import Assignment, Member, Study
+from annotator.models import Assignment, Member, Plan, Study
 
 Kind, Round, Start = Assignment.Kind, Assignment.Round, Assignment.Start
 ITEM_FIELD = {Kind.LANDMARKS: "key_frame", Kind.RATING: "recording"}
@@ -47,8 +45,8 @@ class Way(NamedTuple):
     @property
     def name(self) -> str:
         one, other = (START_NAMES[start] for start in self.starts)
-        name = f"both from the {one}" if one == other else f"one from the {other}, one from the {one}"
-        return name + ("; points carried over from an earlier frame" if self.carried else "")
+        name = "starting " + (f"both from the {one}" if one == other else f"from the {other} and the {one}")
+        return name + (", with points carried over from an earlier frame" if self.carried else "")
 
     @property
     def shares_pre_label(self) -> bool:
@@ -72,6 +70,7 @@ def _left_out(viewer: Member, kind: Assignment.Kind) -> dict[str, int]:
     withheld = work.filter(submission__isnull=False, **{f"{item}__in": waiting})
     return {
         "withheld": withheld.values(item).distinct().count(),
+        "unfinished": work.filter(state=Assignment.State.OPEN, submission=None).count(),
         "calibration_items": work.filter(round=Round.CALIBRATION).values(item).distinct().count(),
     }
 
@@ -116,11 +115,11 @@ def _ratings(viewer: Member, sources: dict[UUID, Source], codes: dict[UUID, str]
     for recording, member, round_name, answer in answers.values_list(
         "recording", "member", "round", "unaided__answer"
     ):
-        if answer.get("unusable"):
+        if answer["unusable"].strip():
             unusable += 1
             continue
-        cannot_rate += len(answer.get("cannot_rate", ()))
-        if scores := answer.get("scores"):
+        cannot_rate += len(answer["cannot_rate"])
+        if scores := answer["scores"]:
             code, participant, group, _ = sources[recording]
             rated.append(sources[recording])
             ratings.append(
@@ -171,7 +170,7 @@ class Answer(NamedTuple):
 
 def placed_points(answer: dict[str, Any]) -> bootstrap.Floats:
     points = np.array(answer["points"], dtype=np.float64)
-    points[answer.get("unplaceable", [])] = np.nan
+    points[answer["unplaceable"]] = np.nan
     return points
 
 
@@ -187,7 +186,7 @@ def _answered_twice(
     originals: defaultdict[tuple[Source, int, UUID], list[Answer]] = defaultdict(list)
     repeats = originals.copy()
     for recording, frame_index, key_frame, round_name, member, start, given in rows:
-        answer = Answer(codes[member], start, bool(given.get("carried")), placed_points(given))
+        answer = Answer(codes[member], start, given["carried"], placed_points(given))
         kept = repeats if round_name == Round.REPEAT else originals
         kept[sources[recording], frame_index, key_frame].append(answer)
 
@@ -212,9 +211,9 @@ def _answered_twice(
 
 
 def _landmarks(viewer: Member, sources: dict[UUID, Source], codes: dict[UUID, str]) -> dict[str, Any]:
-    counted = counted_answers(viewer, Kind.LANDMARKS).alias(reason=KT("unaided__answer__unusable"))
+    counted = counted_answers(viewer, Kind.LANDMARKS)
     # Few are unusable, so they are found once and no later query has to look inside every answer.
-    unusable = list(counted.annotate(size=Length("reason")).filter(size__gt=0).values_list("pk", "key_frame"))
+    unusable = list(counted.filter(unaided__answer__unusable__regex=r"\S").values_list("pk", "key_frame"))
     answers = counted.exclude(pk__in=[pk for pk, _ in unusable])
     sets = []
     # The most telling way comes first: between people, without a shared pre-label, with the most frames.
@@ -250,6 +249,7 @@ def study_figures(viewer: Member) -> dict[str, Any]:
     return {
         "synthetic": study.synthetic,
         "unblinded": [member.code for member in members if member.unblinded and member.code in answered],
+        "plan_seed": study.seed if Plan.objects.filter(study=study).exists() else None,
         "bootstrap": {"resamples": bootstrap.RESAMPLES, "seed": bootstrap.SEED},
         "ratings": ratings,
         "landmarks": landmarks,

@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import Any, Literal, NamedTuple
 
 from annotator.formats.tables import TextSink, column_key, write_csv
@@ -12,7 +13,9 @@ TERMINAL_COLUMNS = 110
 
 
 def decimal(value: float, digits: int = 2) -> str:
-    return f"{value:z.{digits}f}".replace("-", "−")
+    """Halves round up, as they do in templates and spreadsheets."""
+    rounded = Decimal(str(value)).quantize(Decimal(10) ** -digits, ROUND_HALF_UP, Context(prec=400))
+    return f"{rounded:zf}".replace("-", "−")
 
 
 def p_value(p: float) -> str:
