@@ -1,4 +1,4 @@
-"""Fits annotator/vision/engines/point_map.npz, in about three minutes.
+"""Fits annotator/vision/engines/point_map.npz, in about two minutes.
 
 Every face is used as it is, mirrored and distorted. A first fit on four fifths of the faces chooses the
 penalties and calibrates the confidence on the other fifth; the second fit takes all of them.
@@ -46,15 +46,15 @@ def is_held_out(photo: int) -> bool:
     return photo // 20 % 5 == 0
 
 
-def versions(pixels: Pixels, truth: Floats, random: np.random.Generator) -> Iterator[tuple[Pixels, Floats]]:
-    for face in ((pixels, truth), mirrored(pixels, truth)):
+def versions(labelled: tuple[Pixels, Floats], random: np.random.Generator) -> Iterator[tuple[Pixels, Floats]]:
+    for face in (labelled, mirrored(*labelled)):
         yield face
         yield from (distorted(*face, random) for _ in range(DISTORTIONS))
 
 
 def make_examples(finder: FaceFinder, random: np.random.Generator) -> Iterator[Example]:
     for photo, labelled in enumerate(tqdm(labelled_faces(FIT), "Photographs", disable=None)):
-        for pixels, truth in versions(*labelled, random):
+        for pixels, truth in versions(labelled, random):
             face = LevelFace.of(pixels, finder.in_box(pixels, box_around(truth)))
             level_truth = (truth - face.to_picture[:, 2]) @ np.linalg.inv(face.to_picture[:, :2]).T
             yield Example(photo, replace(face, vertices=face.vertices.astype(np.float32)), level_truth)
@@ -112,9 +112,8 @@ def fit_map(examples: list[Example], held: Mask, ridges: Ridges, random: np.rand
     truths, held = truths[rows], held[rows]
     for number in range(STEPS):
         if held.any():
-            print(
-                f"Held-out nRMSE before step {number + 1}: {nrmse_pct(points[held], truths[held]).mean():.3f}%"
-            )
+            error = nrmse_pct(points[held], truths[held]).mean()
+            print(f"Held-out nRMSE before step {number + 1}: {error:.3f}%")
         seen = np.array(
             [
                 features(edge_maps(examples[row].face.grey), start)
@@ -141,15 +140,14 @@ def fit_trust(finder: FaceFinder, point_map: PointMap, random: np.random.Generat
     signs, errors = [], []
     for photo, labelled in enumerate(labelled_faces(FIT)):
         if is_held_out(photo):
-            for pixels, truth in islice(versions(*labelled, random), 2):
+            for pixels, truth in islice(versions(labelled, random), 2):
                 points, found = points_and_signs(
                     finder, point_map, pixels, finder.in_box(pixels, box_around(truth))
                 )
                 signs.append(found)
                 errors.append(point_errors_pct(points, truth))
-    print(
-        f"Held-out nRMSE of the engine: {np.mean(errors[::2]):.3f}%, and {np.mean(errors[1::2]):.3f}% when distorted"
-    )
+    plain, lopsided = np.mean(errors[::2]), np.mean(errors[1::2])
+    print(f"Held-out nRMSE of the engine: {plain:.3f}%, and {lopsided:.3f}% when distorted")
     model = LogisticRegression(fit_intercept=False, max_iter=1000)
     return model.fit(np.concatenate(signs), np.concatenate(errors) < CLOSE_PCT).coef_[0]
 

@@ -23,13 +23,15 @@ class Boxes:
         for name, box in by_name.items():
             self._by_file_name.setdefault(name[-1], {})[name] = box
 
-    def box_for(self, file: Path) -> Box | None:
+    def box_for(self, file: Path, *, has_namesake: bool = False) -> Box | None:
+        """A row's folders may be another computer's, unless they are all that tells two files apart."""
         *folders, _ = _parts(str(file.absolute()))
         rows = self._by_file_name.get(_parts(file.name)[-1]) or self._by_file_name.get(
             _parts(file.stem)[-1], {}
         )
         scores = {name: _fit(name[:-1], folders) for name in rows}
-        best = [name for name in rows if scores[name] == max(scores.values())]
+        top = max((score for score in scores.values() if score[1] or not has_namesake), default=None)
+        best = [name for name in rows if scores[name] == top]
         if len(best) > 1:
             raise BadInput(f"{self._path} has several rows that could mean this file")
         return rows[best[0]] if best else None
@@ -66,8 +68,8 @@ def _box(row: Row) -> Box | None:
 
 
 def _parts(name: str) -> Name:
-    """Tables travel between systems that spell slashes and accents differently."""
-    return PurePosixPath(unicodedata.normalize("NFC", name).replace("\\", "/")).parts
+    """Tables travel between systems that spell slashes, spaces and accents differently."""
+    return PurePosixPath(unicodedata.normalize("NFKC", name).replace("\\", "/")).parts
 
 
 def _fit(row_folders: Name, folders: list[str]) -> tuple[int, bool]:

@@ -68,10 +68,10 @@ def landmarks(paths: tuple[Path, ...], out: Path, engine_name: str | None, boxes
     out.mkdir(parents=True, exist_ok=True)
     click.echo(_describe(engine, chosen=engine_name is not None))
 
-    done = 0
+    done, names = 0, Counter(file.name for file in files)
     for file, stem in _with_progress(_output_stems(files).items(), "Files", len(files), "file"):
         try:
-            box = boxes.box_for(file) if boxes else None
+            box = boxes.box_for(file, has_namesake=names[file.name] > 1) if boxes else None
             if boxes and box is None:
                 _tell(f"{file}: has no row in {boxes_file}, so its main face is used.")
             written = _label(file, out, stem, engine, box, keep=boxes_file)

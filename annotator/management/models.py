@@ -88,7 +88,7 @@ def _for_each(items: Iterable[Item], action: Callable[[Item], str]) -> None:
     for item in items:
         try:
             click.echo(action(item))
-        except BadInput as error:
+        except (BadInput, OSError) as error:
             click.echo(f"Error: {error}", err=True)
             failed = True
     if failed:

@@ -31,7 +31,7 @@ STILL_PLAUSIBLE = 0.55
 SEARCH_EVERY = 5
 SURVEY_EVERY = 15
 CHECK_EVERY = 6
-MUCH_LARGER = 1.4
+MUCH_LARGER = 2
 MAX_OTHERS_FOLLOWED = 2
 MAX_PEOPLE = 12
 
@@ -60,11 +60,12 @@ class Person:
         return self.summed_prominence / max(self.frame_count, 1)
 
     def displaces(self, earlier: "Person") -> bool:
+        """Whether the recording is plainly of this person: far more prominent, or there far longer."""
         longer = self.frame_count / max(earlier.frame_count, 1)
         larger = self.prominence / max(earlier.prominence, 1)
-        in_front = larger >= (MUCH_LARGER if earlier in self.seen_beside else 2 * MUCH_LARGER)
+        in_front = larger >= (MUCH_LARGER if earlier in self.seen_beside else 1.5 * MUCH_LARGER)
         return (
-            (in_front and longer >= 0.5)
+            (in_front and longer >= 0.75)
             or (longer >= 5 and larger >= 0.7)
             or (longer >= 15 and larger >= 0.3)
         )

@@ -25,6 +25,8 @@ def test_folders_tell_namesakes_apart(tmp_path):
     assert table.box_for(Path("/study/p2/a.jpg")) == (2, 2, 50, 50)
     with pytest.raises(BadInput, match="several rows"):
         table.box_for(Path("/study/p3/a.jpg"))
+    assert boxes(tmp_path, "p1/a 1.jpg,1,1,50,50").box_for(Path("/p2/a 1.jpg"), has_namesake=True) is None
+    assert boxes(tmp_path, "p1/a\xa01.jpg,1,1,50,50").box_for(Path("/p1/a 1.jpg"), has_namesake=True)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from annotator.core.geometry import nrmse_pct
+from annotator.core.geometry import box_diagonal, nrmse_pct
 from annotator.vision.decoding import open_media
 from annotator.vision.engines.catalog import MissingWeights, load_engine
 from annotator.vision.track import read_track
@@ -97,12 +97,36 @@ def test_whoever_started_the_camera_gives_way(track, clip):
 
 
 def test_a_face_on_the_wall_gives_way_to_the_participant(track, clip):
-    poster = (portrait(), 420, 200)
+    poster = (portrait(), 440, 170)
     result = track(
-        [scene(poster)] * 15 + [scene(poster, (pixels, 60, 330)) for pixels in clip("d18.mp4", 30)]
+        [scene(poster)] * 15 + [scene(poster, (pixels, 60, 330)) for pixels in clip("d18.mp4", 60)]
     )
-    assert seen(result) == [False] * 15 + [True] * 30
+    assert seen(result) == [False] * 15 + [True] * 60
     assert np.nanmax(result.points[..., 0]) < 400
+
+
+def test_someone_who_steps_in_nearer_the_camera_does_not_take_over(track, clip):
+    participant = (portrait(), 380, 256)
+    result = track(
+        [scene(participant)] * 25 + [scene(participant, (pixels, 40, 330)) for pixels in clip("d18.mp4", 40)]
+    )
+    assert result.points[..., 0].min() > 400
+
+
+def test_blinks_a_wide_mouth_and_a_one_sided_smile_come_through(track, clip):
+    """Model-labelled: d18 blinks and gapes, and d19 smiles to each side in turn."""
+    points = track(clip("d18.mp4")).points
+    eye, mouth = (
+        100 * (points[:, low, 1] - points[:, high, 1]) / box_diagonal(points)
+        for high, low in ((37, 41), (62, 66))
+    )
+    assert eye.min() < 1 < 2 < np.median(eye)
+    assert abs(mouth.min()) < 1
+    assert mouth.max() > 18
+
+    points = track(clip("d19.mp4")).points
+    tilt = 100 * (points[:, 48, 1] - points[:, 54, 1]) / box_diagonal(points)
+    assert tilt.min() < -5 < 5 < tilt.max()
 
 
 def test_the_skull_print_does_not_stand_in_for_a_hidden_face(track, clip):

@@ -136,7 +136,7 @@ def _load(name: str, dated_files: tuple[tuple[Path, int], ...]) -> "Engine":
     try:
         return FanEngine(files[0], finder=load_mesh)
     except BadInput as error:
-        raise weights.missing(name, str(error)) from error
+        raise weights.missing(name, f"{error}; delete it from {files[0].parent}") from error
 
 
 @contextmanager

@@ -48,7 +48,8 @@ class FanEngine:
             "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
         )
         self._has_bfloat16 = self._device == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-        self._network = read_network(file).to(self._device, memory_format=torch.channels_last)
+        self._network = read_network(file).to(self._device)
+        self._network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def locate(
         self, frames: Sequence[Pixels], boxes: Sequence[Box | None] | None = None

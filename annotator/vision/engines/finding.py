@@ -10,7 +10,9 @@ from annotator.vision.engines.interface import Box, Pixels
 from annotator.vision.engines.networks import Detector, Mesh, MeshNetwork
 from annotator.vision.engines.window import Window
 
-# A new face must convince the mesh more than one that is being followed.
+# The mesh gives most real faces a logit near 20. A new face needs more than one that is being followed.
+SURE_LOGIT = 16.0
+CONVINCING_LOGIT = 7.0
 FOUND_LOGIT = 3.0
 KEPT_LOGIT = 0.0
 SAME_PLACE = 0.2
@@ -35,15 +37,19 @@ class FaceFinder:
     def in_box(self, pixels: Pixels, box: Box) -> Mesh:
         """The face in a box, however the head is rolled."""
         x1, y1, x2, y2 = box
-        boxed = Window((x1 + x2) / 2, (y1 + y2) / 2, 1.7 * max(x2 - x1, y2 - y1))
+        return self._at_best_roll(pixels, Window((x1 + x2) / 2, (y1 + y2) / 2, 1.7 * max(x2 - x1, y2 - y1)))
+
+    def _at_best_roll(self, pixels: Pixels, window: Window) -> Mesh:
+        """The mesh will also lay an upright face over an inverted one, only less surely."""
         meshes = []
-        for roll in map(math.radians, (0, 40, -40, 90, -90, 180)):
+        for turn in map(math.radians, (0, 180, 45, -45, 90, -90, 135, -135)):
             # The mesh reaches up the forehead, beyond the 68 points.
-            meshes.append(self.settle(pixels, replace(boxed, roll=roll).lowered(-0.05)))
-            if meshes[-1].logit > 10 and abs(math.remainder(meshes[-1].window.roll - roll, math.tau)) < 0.5:
-                break
-        inside = [mesh for mesh in meshes if mesh.window.offset_from(boxed) < SAME_PLACE]
-        return max(inside or meshes, key=lambda mesh: mesh.logit)
+            meshes.append(self.settle(pixels, replace(window, roll=window.roll + turn).lowered(-0.05)))
+            if meshes[-1].logit > SURE_LOGIT and meshes[-1].window.offset_from(window) < SAME_PLACE:
+                return meshes[-1]
+        inside = [mesh for mesh in meshes if mesh.window.offset_from(window) < SAME_PLACE]
+        # Heads are mostly upright, so a turned fit has to be clearly the better.
+        return max(inside or meshes, key=lambda mesh: mesh.logit + 2 * math.cos(mesh.window.roll))
 
     def faces(
         self, pixels: Pixels, closer: Sequence[Window] = (), known: Sequence[Window] = ()
@@ -66,10 +72,17 @@ class FaceFinder:
 
     def all_faces(self, pixels: Pixels) -> list[Mesh]:
         """As `faces`, searching ever harder until there is one."""
+        doubtful: list[Mesh] = []
         for views in ((), *wider_search(pixels)):
-            if found := self.faces(pixels, views):
-                return found
-        return []
+            found = [
+                mesh if mesh.logit > SURE_LOGIT else self._at_best_roll(pixels, mesh.window)
+                for mesh in self.faces(pixels, views)
+            ]
+            # A large pattern that only just passes for a face must not outrank a real one.
+            if convincing := [mesh for mesh in found if mesh.logit > CONVINCING_LOGIT]:
+                return convincing
+            doubtful = doubtful or found
+        return doubtful
 
 
 def whole_view(pixels: Pixels) -> Window:
