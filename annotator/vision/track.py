@@ -10,13 +10,14 @@ from annotator.core.errors import BadInput
 from annotator.core.scheme import POINT_COUNT
 from annotator.vision.engines.interface import Box, box_around
 
-# A row a frame. In a gap, the confidence is 0 and points and depth are NaN.
+# A row a frame. In a gap, the confidence is 0 and what was measured is NaN.
 ROW = np.dtype(
     [
         ("time_s", "<f8"),
         ("confidence", "<f4"),
         ("points", "<f4", (POINT_COUNT, 2)),
         ("depth", "<f4", POINT_COUNT),
+        ("furrows", "<f4"),
     ]
 )
 EXTENT_SAMPLE = 1000
@@ -28,6 +29,7 @@ class Track:
     confidence: NDArray[np.float32]  # (frames,), that the face is there
     points: NDArray[np.float32]  # (frames, 68, 2), pixels
     depth: NDArray[np.float32]  # (frames, 68), pixels away from the camera, relative to the head
+    furrows: NDArray[np.float32]  # (frames,), how dark the lines between the brows are; see wrinkles.py
 
     def __len__(self) -> int:
         return len(self.confidence)
@@ -61,4 +63,4 @@ def read_track(path: Path) -> Track:
         raise BadInput(f"{path.name} is damaged or is not a track.") from error
     if getattr(rows, "dtype", None) != ROW:
         raise BadInput(f"{path.name} is not a track.")
-    return Track(rows["time_s"], rows["confidence"], rows["points"], rows["depth"])
+    return Track(rows["time_s"], rows["confidence"], rows["points"], rows["depth"], rows["furrows"])

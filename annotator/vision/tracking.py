@@ -28,7 +28,9 @@ class Tracker:
     def __init__(self, engine: "MeshEngine", scratch: IO[bytes], start_box: Box | None) -> None:
         # Not at the top: loading the engine comes first, and names a system library that OpenCV lacks.
         from annotator.vision.following import Follower
+        from annotator.vision.wrinkles import furrow_depth
 
+        self._furrow_depth = furrow_depth
         self._follower = Follower(engine.finder, start_box)
         self._point_map = engine.point_map
         self._scratch = scratch
@@ -45,7 +47,7 @@ class Tracker:
         np.lib.format.write_array_header_1_0(target, header)
         start = target.tell()
         for time_s in self._times_s:
-            target.write(np.array((time_s, 0, np.nan, np.nan), ROW).tobytes())
+            target.write(np.array((time_s, 0, np.nan, np.nan, np.nan), ROW).tobytes())
         main = list(self._follower.main_numbers())
         self._scratch.seek(0)
         while chunk := self._scratch.read(CHUNK_ROWS * SIGHTING.itemsize):
@@ -57,7 +59,8 @@ class Tracker:
     def _keep(self, sightings: list["Sighting"]) -> None:
         for person, frame_index, mesh, pixels in sightings:
             points = self._point_map.points(pixels, mesh)
-            row = (self._times_s[frame_index], mesh.presence, points, self._point_map.depth(mesh))
+            depth, furrows = self._point_map.depth(mesh), self._furrow_depth(pixels, points)
+            row = (self._times_s[frame_index], mesh.presence, points, depth, furrows)
             self._scratch.write(np.array((person, frame_index, row), SIGHTING).tobytes())
 
 

@@ -66,6 +66,7 @@ def test_a_gap_is_exact_and_the_face_is_found_again_elsewhere(track, before, gap
 
     assert seen(result) == [True] * before + [False] * gap + [True] * after
     assert np.isnan(result.points[before : before + gap]).all()
+    assert np.isfinite(result.furrows).tolist() == seen(result)
 
 
 def test_a_lamp_switched_on_is_no_new_person(track):
