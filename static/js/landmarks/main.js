@@ -25,7 +25,7 @@ function changed() {
 function draw() {
   cancelAnimationFrame(requested);
   requested = 0;
-  if (!editor.preview) commands.refresh();
+  commands.refresh();
   if (!session.current) return;
   const { view, picture } = editor;
   const frame = [picture.image, view.zoom, ...view.centre, view.width, view.height, devicePixelRatio];

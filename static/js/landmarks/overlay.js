@@ -86,7 +86,7 @@ function drawFace(context, editor, view, except) {
   const outside = outsidePicture(answer.points, picture.source);
 
   for (const contour of model.contours) {
-    context.globalAlpha = 0.55 * strength(contour[0]);
+    context.globalAlpha = 0.8 * strength(contour[0]);
     trace(context, contour.map((index) => places[index]));
     Object.assign(context, { strokeStyle: COLOURS.free, lineWidth: 1.25 }).stroke();
   }

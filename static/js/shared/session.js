@@ -1,8 +1,9 @@
 /** Takes a person through their list inside one page: load, prefetch, save, submit, go back. */
 
 import { ActiveTime } from "./active-time.js";
-import { ApiError, request } from "./api.js";
+import { ApiError } from "./api.js";
 import { byId, pageData, setText } from "./dom.js";
+import { Loader } from "./loader.js";
 import { Outbox } from "./outbox.js";
 import { saveState, showSaveState } from "./save-state.js";
 
@@ -44,10 +45,6 @@ export class Session {
   finished = false;
   /** @type {import("./draft.js").Draft | undefined} */
   #draft;
-  /** @type {Map<string, Promise<Assignment>>} */
-  #assignments = new Map();
-  /** @type {Map<string, Promise<Media>>} */
-  #media = new Map();
   /** Counts moves, so that a slow load never replaces a later one. */
   #move = 0;
   #lastId = "";
@@ -56,6 +53,7 @@ export class Session {
   /** @param {Tool<Media>} tool */
   constructor(tool) {
     this.tool = tool;
+    this.loader = new Loader(tool, this.outbox);
     this.activeTime = new ActiveTime((seconds) => {
       if (this.#draft && this.editable) this.#draft.active_s += seconds;
     });
@@ -64,9 +62,9 @@ export class Session {
   async start() {
     /** @type {Assignment} */
     const first = pageData("assignment");
-    this.#assignments.set(first.id, Promise.resolve(first));
+    this.loader.keep(first);
     this.#done = first.place.done;
-    this.#prepare(first);
+    this.loader.prepare(first);
     this.outbox.addEventListener("change", () => this.#render());
     addEventListener("beforeunload", (event) => {
       if (this.outbox.unsent.length) event.preventDefault();
@@ -117,7 +115,7 @@ export class Session {
   /** Goes to the next open assignment, and leaves this one as it is. */
   async next() {
     const from = this.current;
-    if (from) await this.#go(async () => (await this.#openAfter(from)) ?? (from.state === "open" ? from.id : null));
+    if (from) await this.#go(() => this.loader.onwardFrom(from));
   }
 
   async previous() {
@@ -145,7 +143,7 @@ export class Session {
   /** @param {() => Promise<string | null>} choose */
   async #go(choose) {
     const move = ++this.#move;
-    const from = this.current;
+    let rerouted = false;
     this.activeTime.tick();
     this.current = null;
     this.finished = false;
@@ -155,17 +153,21 @@ export class Session {
       let assignment, media;
       try {
         const id = await choose();
-        assignment = id === null ? null : await this.#fetch(id);
-        media = assignment && (await this.#prepare(assignment));
+        assignment = id === null ? null : await this.loader.fetch(id);
+        media = assignment && (await this.loader.prepare(assignment));
       } catch (error) {
+        if (move !== this.#move) return;
+        if (error instanceof ApiError && error.status === 404) {
+          // It was handed to someone else. If the last one shown has gone too, only the list knows what is left.
+          if (rerouted) return byId("back").click();
+          rerouted = true;
+          this.loader.forget();
+          choose = async () => this.loader.onwardFrom(await this.loader.fetch(this.#lastId));
+        }
         const signedOut = error instanceof ApiError && error.signedOut;
         const cause = error instanceof Error ? error.message : "";
         setText(byId("waiting-text"), signedOut ? "You are signed out." : `This item cannot be loaded yet. ${cause} Trying again…`);
         byId("waiting-sign-in").hidden = !signedOut;
-        // What came next may have been handed to someone else since.
-        if (error instanceof ApiError && error.status === 404 && from) {
-          await this.#fetch(from.id, true).then(({ next }) => (from.next = next), () => {});
-        }
         continue;
       }
       if (move !== this.#move) return;
@@ -198,14 +200,15 @@ export class Session {
     try {
       // Drawing comes first.
       await new Promise((resolve) => setTimeout(resolve));
-      this.#prefetch().catch(() => {});
+      if (this.current) this.loader.prefetch(this.current).catch(() => {});
       while (this.outbox.unsent.length) {
         await new Promise((resolve) => this.outbox.addEventListener("change", resolve, { once: true }));
       }
       if (move !== this.#move) return;
       const editedAt = this.#draft?.editedAt;
-      const fresh = await this.#fetch(this.#lastId, true);
-      const media = await this.#prepare(fresh);
+      const fresh = await this.loader.refetch(this.#lastId);
+      if (move !== this.#move) return;
+      const media = await this.loader.prepare(fresh);
       if (move !== this.#move) return;
       const shown = this.current;
       if (editedAt === this.#draft?.editedAt) this.#done = fresh.place.done;
@@ -214,9 +217,9 @@ export class Session {
         const news = fresh.feedback.length !== shown.feedback.length || (fresh.state === "locked") !== (shown.state === "locked");
         if (news || (!this.#draft?.unsettled && this.outbox.draftOf(fresh) !== this.#draft)) this.#show(fresh, media);
         else Object.assign(shown, { place, next, previous });
-        await this.#prefetch();
-      } else if (fresh.next && !this.outbox.troubled.length && (await this.#openAfter(fresh))) {
-        await this.#go(() => this.#openAfter(fresh));
+        await this.loader.prefetch(fresh);
+      } else if (fresh.next && !this.outbox.troubled.length && (await this.loader.openAfter(fresh))) {
+        await this.#go(() => this.loader.openAfter(fresh));
       }
     } catch (error) {
       // Whatever is missing is fetched again when the person gets there.
@@ -225,55 +228,11 @@ export class Session {
     this.#render();
   }
 
-  async #prefetch() {
-    const shown = this.current;
-    if (!shown) return;
-    const near = new Set([shown.id, shown.previous]);
-    for (let step = 0, from = shown; step < (this.tool.ahead ?? 1); step++) {
-      const id = await this.#openAfter(from);
-      if (!id) break;
-      near.add(id);
-      from = await this.#fetch(id);
-      await this.#prepare(from);
-    }
-    if (shown !== this.current) return;
-    for (const [id, media] of this.#media) {
-      if (near.has(id)) continue;
-      this.#media.delete(id);
-      media.then((loaded) => this.tool.dispose?.(loaded), () => {});
-    }
-  }
-
-  /**
-   * The server's `next` may be one that was submitted here since.
-   * @param {Assignment} from
-   */
-  async #openAfter(from) {
-    const seen = new Set([from.id]);
-    for (let id = from.next; id && !seen.has(id); id = (await this.#fetch(id)).next) {
-      if ((this.outbox.find(id)?.state ?? "open") === "open") return id;
-      seen.add(id);
-    }
-    return null;
-  }
-
-  /** @param {string} id */
-  async #fetch(id, again = false) {
-    const load = () => request(`/api/assignments/${id}/`, { userKey: this.outbox.userKey });
-    if (again) this.#assignments.set(id, Promise.resolve(await load()));
-    return remembered(this.#assignments, id, load);
-  }
-
-  /** @param {Assignment} assignment */
-  #prepare(assignment) {
-    return remembered(this.#media, assignment.id, () => this.tool.prepare(assignment));
-  }
-
   /** @param {import("./draft.js").Draft} draft */
   async #giveWay(draft) {
     await this.outbox.giveWay(draft);
     if (draft.problem) return;
-    this.#assignments.delete(draft.id);
+    this.loader.forget();
     if (draft.id === this.current?.id) await this.open(draft.id);
   }
 
@@ -293,22 +252,6 @@ export class Session {
     byId("tool").inert = this.finished;
     this.tool.changed?.();
   }
-}
-
-/**
- * One load at a time for each key, and a failed one is forgotten.
- * @template T
- * @param {Map<string, Promise<T>>} cache
- * @param {string} key
- * @param {() => Promise<T>} load
- */
-function remembered(cache, key, load) {
-  const known = cache.get(key);
-  if (known) return known;
-  const loading = load();
-  cache.set(key, loading);
-  loading.catch(() => cache.get(key) === loading && cache.delete(key));
-  return loading;
 }
 
 /**
