@@ -1,6 +1,6 @@
 """Whose answers a member may see."""
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from annotator.models import Assignment, Member
 
@@ -12,13 +12,11 @@ def unanswered(member: Member) -> QuerySet[Assignment]:
 def visible_answers(admin: Member) -> QuerySet[Assignment]:
     """The study's submitted work, less every item that this admin still has to answer themselves."""
     waiting = unanswered(admin)
-    hidden_faces = Q(key_frame__in=waiting.filter(kind=Assignment.Kind.LANDMARKS).values("key_frame"))
-    hidden_ratings = Q(
-        kind=Assignment.Kind.RATING,
-        recording__in=waiting.filter(kind=Assignment.Kind.RATING).values("recording"),
-    )
-    submitted = Assignment.objects.filter(study_id=admin.study_id, submission__isnull=False)
-    return submitted.exclude(hidden_faces).exclude(hidden_ratings)
+    visible = Assignment.objects.filter(study_id=admin.study_id, submission__isnull=False)
+    for kind in Assignment.Kind:
+        item = "key_frame" if kind == Assignment.Kind.LANDMARKS else "recording"
+        visible = visible.exclude(kind=kind, **{f"{item}__in": waiting.filter(kind=kind).values(item)})
+    return visible
 
 
 def calibration_answers(assignment: Assignment) -> QuerySet[Assignment]:

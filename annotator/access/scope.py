@@ -4,16 +4,23 @@ from uuid import UUID
 
 from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import PermissionDenied
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.shortcuts import get_object_or_404
 
-from annotator.models import Assignment, Export, Job, Link, Member, Participant, Recording, User
+from annotator.models import (
+    Assignment,
+    BrowSuggestions,
+    Export,
+    Job,
+    Link,
+    Member,
+    Participant,
+    Recording,
+    User,
+)
 
 Visitor = User | AnonymousUser
-ROLE_FOR_KIND: dict[str, str] = {
-    Assignment.Kind.LANDMARKS: "is_annotator",
-    Assignment.Kind.RATING: "is_clinician",
-}
+ROLE_FOR_KIND = {"landmarks": "is_annotator", "rating": "is_clinician", "intervals": "is_annotator"}
 
 
 def signed_in(user: Visitor) -> User:
@@ -80,7 +87,10 @@ def own_assignments(user: Visitor) -> QuerySet[Assignment]:
 def ready_assignments(user: Visitor) -> QuerySet[Assignment]:
     """What this user can open now. A hidden repeat waits until its original is submitted."""
     prepared = Q(key_frame=None) | Q(key_frame__prepared=True)
+    suggested = ~Q(start=Assignment.Start.SUGGESTIONS) | Exists(
+        BrowSuggestions.objects.filter(recording=OuterRef("recording"))
+    )
     original_done = Q(repeat_of=None) | Q(
         repeat_of__state__in=[Assignment.State.SUBMITTED, Assignment.State.LOCKED]
     )
-    return own_assignments(user).filter(prepared, original_done)
+    return own_assignments(user).filter(prepared, suggested, original_done)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from django.db import transaction
 
+from annotator.access.scope import ROLE_FOR_KIND
 from annotator.actions.answers import save_answer
 from annotator.actions.audit import record
 from annotator.actions.jobs import Progress, queue_job
@@ -135,15 +136,12 @@ def fill_demo(study: Study, progress: Progress) -> None:
     with transaction.atomic():
         if Plan.objects.filter(study=study).exists():
             return
-        annotators, clinicians = (
-            [m for m in members if m.is_annotator],
-            [m for m in members if m.is_clinician],
-        )
-        apply_plan(
-            study, Design(Plan(double_pct=100, rating_repeat_pct=0), annotators, clinicians, []), by=None
-        )
+        people = {kind: [m for m in members if getattr(m, role)] for kind, role in ROLE_FOR_KIND.items()}
+        other_tasks = {"intervals": list(study.tasks.exclude(code="BROW"))}
+        plan = Plan(double_pct=100, brow_double_pct=100, rating_repeat_pct=0)
+        apply_plan(study, Design(plan, people, other_tasks), by=None)
         for member in members:
-            work = list(member.assignments.all())
+            work = list(member.assignments.exclude(kind=Assignment.Kind.INTERVALS))
             for assignment in work[: round(ANSWERED_SHARE * len(work))]:
                 answer = _simulated_answer(assignment, *clips[assignment.recording_id], random)
                 save_answer(assignment, key=uuid.uuid4(), based_on=0, answer=answer, submit=True, active_s=0)

@@ -65,7 +65,7 @@ def queue_planning(study: Study) -> None:
 
 
 def _this_attempt(job: Job) -> QuerySet[Job]:
-    """Empty once the job has been given to another worker, so that a stalled one cannot overwrite it."""
+    """Empty once another worker has the job, so that a stalled one cannot overwrite it."""
     return Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempts=job.attempts)
 
 

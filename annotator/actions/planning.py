@@ -3,18 +3,23 @@
 from collections import defaultdict
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from annotator.access.scope import ROLE_FOR_KIND
 from annotator.actions.agreement import queue_agreement
 from annotator.actions.audit import record
 from annotator.actions.key_frames import create_key_frames
 from annotator.actions.locks import lock_study
-from annotator.core.dealing import FIRST, REPEAT, SECOND, Item, Slot, work_order
+from annotator.core.dealing import FIRST, REPEAT, Item, Slot, work_order
 from annotator.models import Assignment, KeyFrame, Member, Plan, Study, User
 from annotator.models.work import STARTED
 from annotator.reports.planning import Design, Proposal
 
-Kind, State = Assignment.Kind, Assignment.State
+State = Assignment.State
+
+
+def _planned(study: Study) -> QuerySet[Assignment]:
+    return study.assignments.exclude(round=Assignment.Round.ADJUDICATION)
 
 
 @transaction.atomic
@@ -24,12 +29,14 @@ def apply_plan(study: Study, design: Design, *, by: User | None) -> None:
     plan = design.plan
     plan.study, plan.pk = study, Plan.objects.filter(study=study).values_list("pk", flat=True).first()
     plan.save()
-    plan.annotators.set(design.annotators)
-    plan.clinicians.set(design.clinicians)
-    plan.unrated_tasks.set(design.unrated_tasks)
+    for kind, name in Plan.PEOPLE.items():
+        getattr(plan, name).set(design.people.get(kind, []))
+    for kind, name in Plan.TASKS_LEFT_OUT.items():
+        getattr(plan, name).set(design.tasks_left_out.get(kind, []))
+    unopened = _planned(study).exclude(STARTED)
     # Locked first: whoever is opening one of these right now finishes, and keeps it.
-    list(study.assignments.exclude(STARTED).select_for_update().values_list("pk"))
-    study.assignments.exclude(STARTED).only("pk").delete()
+    list(unopened.select_for_update().values_list("pk"))
+    unopened.only("pk").delete()
     record(by, "plan.applied", study)
     extend_plan(study)
 
@@ -40,7 +47,8 @@ def leave_plan(member: Member) -> None:
     plan = Plan.objects.filter(study=member.study).first()
     if plan is None:
         return
-    for kind, planned in ((Kind.LANDMARKS, plan.annotators), (Kind.RATING, plan.clinicians)):
+    for kind, name in Plan.PEOPLE.items():
+        planned = getattr(plan, name)
         if not getattr(member, ROLE_FOR_KIND[kind]) and planned.contains(member):
             planned.remove(member)
             extend_plan(member.study)
@@ -51,8 +59,8 @@ def extend_plan(study: Study) -> None:
     """Hand out what is new, and what was left by people who are no longer in the plan."""
     lock_study(study)
     design = Design.saved(Plan.objects.get(study=study))
-    for kind, people in ((Kind.LANDMARKS, design.annotators), (Kind.RATING, design.clinicians)):
-        left_open = study.assignments.filter(kind=kind, state=State.OPEN).exclude(member__in=people)
+    for kind, people in design.people.items():
+        left_open = _planned(study).filter(kind=kind, state=State.OPEN).exclude(member__in=people)
         left_open.filter(submission=None).update(state=State.HANDED_ON)
         # A submission that its author had reopened stands.
         left_open.update(state=State.SUBMITTED)
@@ -74,7 +82,6 @@ def _write(proposal: Proposal, kind: str) -> None:
     key_frame_ids = {
         Item(r, f): pk for r, f, pk in key_frames.values_list("recording__number", "frame_index", "pk")
     }
-    first_start = Assignment.Start.PRE_LABEL if kind == Kind.LANDMARKS else ""
 
     def assignment(slot: Slot, position: int) -> Assignment:
         return Assignment(
@@ -84,7 +91,7 @@ def _write(proposal: Proposal, kind: str) -> None:
             round=slot.round,
             recording_id=proposal.recordings[slot.item.recording].pk,
             key_frame_id=key_frame_ids.get(slot.item),
-            start=proposal.design.plan.second_start if slot.round == SECOND else first_start,
+            start=proposal.design.start(kind, slot.round),
             position=position,
         )
 

@@ -32,7 +32,8 @@ class Slot(NamedTuple):
 @dataclass(frozen=True)
 class Rules:
     people: Sequence[int]
-    first_round_size: int = 1
+    raters: int | None = None
+    """How many rate each item. None for annotation, where one person does the first round."""
     double_pct: int = 0
     repeat_pct: int = 0
     calibration_size: int = 0
@@ -112,11 +113,11 @@ class Deal:
         for item in sorted(
             self.items, key=lambda i: (self._stratum(i), draw(self.seed, "deal", i.recording), i)
         ):
-            missing = self.rules.first_round_size - len(self._rounds[item, FIRST])
+            missing = (self.rules.raters or 1) - len(self._rounds[item, FIRST])
             if missing <= 0:
                 continue
             free = self._free_for(item)
-            if item.frame_index is not None:
+            if self.rules.raters is None:
                 free.sort(key=lambda person: person != keeper.get(item.recording))
                 self.unplaced += not free
             for person in free[:missing]:

@@ -1,5 +1,6 @@
 """Tables and their constraints."""
 
+from annotator.models.brows import BrowSuggestions
 from annotator.models.jobs import AgreementReport, AuditEvent, Export, Job
 from annotator.models.people import Link, Member, User
 from annotator.models.recordings import KeyFrame, Participant, PreLabel, Recording
@@ -10,6 +11,7 @@ __all__ = [
     "AgreementReport",
     "Assignment",
     "AuditEvent",
+    "BrowSuggestions",
     "Export",
     "Job",
     "KeyFrame",

@@ -8,7 +8,7 @@ from django.db.models.functions import Lower
 from annotator.models.base import Opaque
 from annotator.models.studies import Study
 
-ROLES = ("admin", "clinician", "annotator")
+ROLES = ("admin", "clinician", "annotator", "reviewer")
 
 
 class User(AbstractUser):
@@ -35,6 +35,7 @@ class Member(Opaque):
     is_admin = models.BooleanField(default=False)
     is_clinician = models.BooleanField(default=False)
     is_annotator = models.BooleanField(default=False)
+    is_reviewer = models.BooleanField(default=False)
     # Whoever has once been an admin has seen the participants' groups, and reports say so.
     unblinded = models.BooleanField(default=False)
     left_at = models.DateTimeField(null=True)

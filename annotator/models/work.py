@@ -2,12 +2,26 @@ from django.db import models
 from django.db.models import Q
 
 from annotator.models.base import Opaque
+from annotator.models.brows import BrowSuggestions
 from annotator.models.people import Member
 from annotator.models.recordings import KeyFrame, PreLabel, Recording
 from annotator.models.studies import Study, Task
 
 # Assignments that a person may have edits for, saved or not, and that are therefore never deleted.
 STARTED = Q(opened_at__isnull=False) | Q(latest__isnull=False)
+CURRENT = ~Q(state="handed_on")
+
+
+def _rounds_of(item: str, kind: str) -> list[models.UniqueConstraint]:
+    both_rounds = Q(kind=kind, round__in=["first", "second"]) & CURRENT
+    return [
+        models.UniqueConstraint(
+            fields=[item, "round"], condition=both_rounds, name=f"{kind}_one_person_a_round"
+        ),
+        models.UniqueConstraint(
+            fields=[item, "member"], condition=both_rounds, name=f"{kind}_one_round_a_person"
+        ),
+    ]
 
 
 class Assignment(Opaque):
@@ -16,16 +30,21 @@ class Assignment(Opaque):
     class Kind(models.TextChoices):
         LANDMARKS = "landmarks"
         RATING = "rating", "Ratings"
+        INTERVALS = "intervals", "Eyebrows"
 
     class Round(models.TextChoices):
         CALIBRATION = "calibration"
         FIRST = "first"  # Every rater's own rating is a first round.
         SECOND = "second"
         REPEAT = "repeat"
+        ADJUDICATION = "adjudication"
 
     class Start(models.TextChoices):
         PRE_LABEL = "pre_label", "Pre-label"
         MEAN_SHAPE = "mean_shape"
+        SUGGESTIONS = "suggestions"
+        BLANK = "blank"
+        IMPORTED = "imported"  # Made in another tool, from a start that is not known.
 
     class State(models.TextChoices):
         OPEN = "open"
@@ -44,10 +63,11 @@ class Assignment(Opaque):
     position = models.PositiveIntegerField()
     state = models.CharField(max_length=20, choices=State, default=State.OPEN)
 
-    # What landmark work starts from. Both are fixed when it is first opened.
+    # What the work starts from, which is fixed when it is first opened.
     start = models.CharField(max_length=20, choices=Start, blank=True)
     start_points = models.JSONField(null=True)
     pre_label = models.ForeignKey(PreLabel, models.RESTRICT, null=True, related_name="+")
+    suggestions = models.ForeignKey(BrowSuggestions, models.RESTRICT, null=True, related_name="assignments")
     opened_at = models.DateTimeField(null=True)
     # When this person was first shown someone else's answer to the item.
     informed_at = models.DateTimeField(null=True)
@@ -71,19 +91,11 @@ class Assignment(Opaque):
                 | (~Q(round="repeat") & Q(repeat_of__isnull=True)),
                 name="only_repeats_have_an_original",
             ),
-            models.UniqueConstraint(
-                fields=["key_frame", "round"],
-                condition=Q(round__in=["first", "second"]) & ~Q(state="handed_on"),
-                name="one_annotator_per_round",
-            ),
-            models.UniqueConstraint(
-                fields=["key_frame", "member"],
-                condition=Q(round__in=["first", "second"]) & ~Q(state="handed_on"),
-                name="rounds_go_to_different_people",
-            ),
+            *_rounds_of(item="key_frame", kind="landmarks"),
+            *_rounds_of(item="recording", kind="intervals"),
             models.UniqueConstraint(
                 fields=["recording", "member", "round"],
-                condition=Q(kind="rating") & ~Q(state="handed_on"),
+                condition=Q(kind="rating") & CURRENT,
                 name="one_rating_per_rater_and_round",
             ),
         ]
@@ -126,11 +138,22 @@ class Plan(models.Model):
     raters_per_recording = models.PositiveSmallIntegerField(null=True, blank=True)  # Null: all of them.
     rating_repeat_pct = models.PositiveSmallIntegerField(default=10)
     calibration_recordings = models.PositiveSmallIntegerField(default=0)
+    brow_annotators = models.ManyToManyField(Member, related_name="+", blank=True)
+    tasks_without_brows = models.ManyToManyField(Task, related_name="+", blank=True)
+    brow_double_pct = models.PositiveSmallIntegerField(default=15)
+    brow_second_start = models.CharField(
+        max_length=20, choices=Assignment.Start, default=Assignment.Start.BLANK
+    )
+
+    # Where each kind of work keeps its people, and the tasks that it leaves out.
+    PEOPLE = {"landmarks": "annotators", "rating": "clinicians", "intervals": "brow_annotators"}
+    TASKS_LEFT_OUT = {"rating": "unrated_tasks", "intervals": "tasks_without_brows"}
 
     class Meta:
         constraints = [
             models.CheckConstraint(
-                condition=Q(double_pct__lte=100, landmark_repeat_pct__lte=100, rating_repeat_pct__lte=100),
+                condition=Q(double_pct__lte=100, brow_double_pct__lte=100)
+                & Q(landmark_repeat_pct__lte=100, rating_repeat_pct__lte=100),
                 name="shares_are_percentages",
             )
         ]

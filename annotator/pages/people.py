@@ -28,7 +28,7 @@ class InvitationForm(forms.Form):
     roles = forms.MultipleChoiceField(
         choices=ROLE_CHOICES,
         widget=forms.CheckboxSelectMultiple,
-        help_text="Clinicians rate and annotators correct landmarks, both blind. Admins see everything.",
+        help_text="Clinicians rate, annotators mark faces, reviewers settle disputes. Only admins see names.",
         error_messages={"required": "Choose at least one role."},
     )
 

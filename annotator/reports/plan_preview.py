@@ -54,7 +54,7 @@ def preview_plan(study: Study, design: Design) -> Preview:
     deals = Proposal(study, design, afresh=True).deals
     members = {member.number: member for member in study.members.select_related("user")}
     return Preview(
-        kinds=[_kind_preview(kind, deal, members) for kind, deal in deals.items()],
+        kinds=[_kind_preview(kind, deal, members) for kind, deal in deals.items() if deal.held or deal.new],
         strata={trait: _strata(deals[Assignment.Kind.LANDMARKS], trait) for trait in ("group", "task")},
         unplaced=sum(deal.unplaced for deal in deals.values()),
     )

@@ -1,12 +1,12 @@
 """What a plan would hand out. The preview and the action both start here, so they cannot differ."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 from uuid import UUID
 
 from django.db.models import BooleanField, ExpressionWrapper
 
-from annotator.core.dealing import Deal, Item, Rules, Slot, Source
+from annotator.core.dealing import SECOND, Deal, Item, Rules, Slot, Source
 from annotator.models import Assignment, KeyFrame, Member, Plan, Recording, Study, Task
 from annotator.models.work import STARTED
 from annotator.reports.frames import even_frames
@@ -17,34 +17,35 @@ ALL_RATERS = 10_000
 
 @dataclass
 class Design:
-    """A plan with its lists, which an unsaved Plan cannot hold."""
+    """A plan with its lists by kind of work, which an unsaved Plan cannot hold."""
 
     plan: Plan
-    annotators: list[Member]
-    clinicians: list[Member]
-    unrated_tasks: list[Task]
+    people: dict[str, list[Member]]
+    tasks_left_out: dict[str, list[Task]] = field(default_factory=dict)
 
     @classmethod
     def saved(cls, plan: Plan) -> "Design":
-        return cls(
-            plan, list(plan.annotators.all()), list(plan.clinicians.all()), list(plan.unrated_tasks.all())
+        people, tasks = (
+            {kind: list(getattr(plan, name).all()) for kind, name in names.items()}
+            for names in (Plan.PEOPLE, Plan.TASKS_LEFT_OUT)
         )
+        return cls(plan, people, tasks)
 
     def rules(self, kind: str) -> Rules:
-        plan = self.plan
+        plan, people = self.plan, [member.number for member in self.people.get(kind, [])]
         if kind == Kind.LANDMARKS:
-            return Rules(
-                people=[member.number for member in self.annotators],
-                double_pct=plan.double_pct,
-                repeat_pct=plan.landmark_repeat_pct,
-                calibration_size=plan.calibration_faces,
-            )
-        return Rules(
-            people=[member.number for member in self.clinicians],
-            first_round_size=plan.raters_per_recording or ALL_RATERS,
-            repeat_pct=plan.rating_repeat_pct,
-            calibration_size=plan.calibration_recordings,
-        )
+            return Rules(people, None, plan.double_pct, plan.landmark_repeat_pct, plan.calibration_faces)
+        if kind == Kind.INTERVALS:
+            return Rules(people, None, plan.brow_double_pct)
+        raters = plan.raters_per_recording or ALL_RATERS
+        return Rules(people, raters, 0, plan.rating_repeat_pct, plan.calibration_recordings)
+
+    def start(self, kind: str, round_name: str) -> str:
+        if kind == Kind.LANDMARKS:
+            return self.plan.second_start if round_name == SECOND else Assignment.Start.PRE_LABEL
+        if kind == Kind.INTERVALS:
+            return self.plan.brow_second_start if round_name == SECOND else Assignment.Start.SUGGESTIONS
+        return ""
 
 
 class Given(NamedTuple):
@@ -65,10 +66,10 @@ class Proposal:
         self.sources = {number: _source(recording) for number, recording in self.recordings.items()}
         self.new_key_frames = self._even_key_frames()
         self.given: dict[str, dict[Slot, Given]] = {}
-        self.deals = {kind: self._deal(kind, afresh) for kind in (Kind.LANDMARKS.value, Kind.RATING.value)}
+        self.deals = {kind: self._deal(kind, afresh) for kind in Kind.values}
 
     def _even_key_frames(self) -> dict[int, list[int]]:
-        count = self.design.plan.even_key_frames if self.design.annotators else 0
+        count = self.design.plan.even_key_frames if self.design.people.get(Kind.LANDMARKS) else 0
         return {
             number: even_frames(recording, count)
             for number, recording in self.recordings.items()
@@ -76,9 +77,13 @@ class Proposal:
         }
 
     def _items(self, kind: str) -> list[Item]:
-        if kind == Kind.RATING:
-            unrated = {task.pk for task in self.design.unrated_tasks}
-            return [Item(number) for number, r in self.recordings.items() if r.task_id not in unrated]
+        if kind != Kind.LANDMARKS:
+            left_out = {task.pk for task in self.design.tasks_left_out.get(kind, [])}
+            return [
+                Item(number)
+                for number, recording in self.recordings.items()
+                if recording.task_id not in left_out and not (kind == Kind.INTERVALS and recording.is_photo)
+            ]
         key_frames = KeyFrame.objects.filter(
             recording__study=self.study, recording__participant__isnull=False
         )
@@ -91,6 +96,7 @@ class Proposal:
         rules = self.design.rules(kind)
         rows = (
             self.study.assignments.filter(kind=kind)
+            .exclude(round=Assignment.Round.ADJUDICATION)
             .annotate(started=ExpressionWrapper(STARTED, BooleanField()))
             .values_list(
                 *("member__number", "recording__number", "key_frame__frame_index", "round"),

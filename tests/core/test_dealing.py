@@ -91,7 +91,7 @@ def test_a_leavers_round_waits_rather_than_go_to_the_person_with_the_other_round
 def test_two_of_three_raters_share_the_load_and_every_pair_overlaps():
     sources = sources_for(9)
 
-    slots = Deal(3, Rules([1, 2, 3], first_round_size=2), [Item(r) for r in sources], sources, []).new
+    slots = Deal(3, Rules([1, 2, 3], raters=2), [Item(r) for r in sources], sources, []).new
 
     assert Counter(slot.person for slot in slots) == {1: 24, 2: 24, 3: 24}
     assert len({frozenset(s.person for s in slots if s.item.recording == r) for r in sources}) == 3
@@ -111,7 +111,7 @@ def test_an_owner_comes_twice_running_only_when_that_cannot_be_helped(things):
 @given(seeds)
 def test_a_list_starts_with_calibration_keeps_participants_apart_and_repeats_late(seed):
     sources = sources_for(8)
-    rules = Rules([1, 2], first_round_size=2, repeat_pct=20, calibration_size=2)
+    rules = Rules([1, 2], raters=2, repeat_pct=20, calibration_size=2)
     slots = Deal(seed, rules, [Item(r) for r in sources], sources, []).new
 
     one, two = (work_order(seed, [s for s in slots if s.person == person], sources) for person in (1, 2))

@@ -30,6 +30,9 @@ def send_plan(lab, path="plan/", **changes):
         "clinicians": [member.pk for member in lab.clinicians],
         "rated_tasks": [task.pk for task in lab.study.tasks.all()],
         "second_start": "mean_shape",
+        "brow_tasks": [lab.study.tasks.get(code="KISS").pk],
+        "brow_double_pct": 30,
+        "brow_second_start": "blank",
         "even_key_frames": 3,
         "double_pct": 50,
         "landmark_repeat_pct": 0,
@@ -56,7 +59,7 @@ def test_the_preview_creates_nothing_and_shows_what_the_plan_then_creates(lab):
 
     preview = send_plan(lab, "plan/preview/", **extras).text
 
-    assert not (Plan.objects.exists() or Assignment.objects.exists() or KeyFrame.objects.exists())
+    assert [table.objects.count() for table in (Plan, Assignment, KeyFrame)] == [0, 0, 0]
     send_plan(lab, **extras)
     totals = [member.assignments.count() for member in (*lab.annotators, *lab.clinicians)]
     assert list(map(int, re.findall(r"<strong>(\d+)</strong>", preview))) == totals
@@ -146,3 +149,10 @@ def test_the_overview_gives_progress_pace_and_time_left(lab):
     rows = re.sub(r"<[^>]+>|\s+", " ", lab.admin.get(f"/studies/{lab.study.pk}/").text)
 
     assert re.search(rf"{lab.clinicians[0].code}\) +3 of 6 +60 s +3 min +3 ", rows)
+
+
+def test_eyebrows_go_to_those_chosen_and_their_second_round_starts_blank(lab):
+    send_plan(lab, brow_annotators=[member.pk for member in lab.annotators[:2]])
+
+    given = Assignment.objects.filter(kind="intervals").values_list("round", "start", "recording__task__code")
+    assert Counter(given) == {("first", "suggestions", "KISS"): 3, ("second", "blank", "KISS"): 1}

@@ -1,0 +1,71 @@
+"""The admin's pages, where they depend on a browser."""
+
+import base64
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support import studies as make
+from tests.support.clips import write_numbered_clip
+
+DROP = """([name, content]) => {
+  const dataTransfer = new DataTransfer();
+  dataTransfer.items.add(new File([Uint8Array.from(atob(content), (letter) => letter.charCodeAt(0))], name));
+  document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
+
+
+@pytest.fixture
+def recordings_page(visit):
+    study = make.make_study()
+    return study, visit(make.admin_of(study), f"/studies/{study.pk}/recordings/")
+
+
+def drop(page, path, name):
+    page.evaluate(DROP, [name, base64.b64encode(path.read_bytes()).decode()])
+
+
+def test_a_dropped_file_arrives_with_the_fields_and_its_copy_is_recognised(recordings_page, tmp_path):
+    study, page = recordings_page
+    write_numbered_clip(tmp_path / "clip.mp4", frames=10)
+    page.get_by_label("Group", exact=True).fill("ALS")
+
+    drop(page, tmp_path / "clip.mp4", "P03_BROW.mp4")
+    drop(page, tmp_path / "clip.mp4", "copy.mp4")
+
+    expect(page.get_by_label("Task in P03_BROW.mp4")).to_have_value("BROW")
+    expect(page.get_by_text("is already in the study, as P03_BROW.mp4")).to_be_visible()
+    assert list(study.participants.values_list("code", "group")) == [("P03", "ALS")]
+    page.once("dialog", lambda question: question.accept())
+    page.get_by_role("button", name="Delete").click()
+    expect(page.get_by_label("Task in P03_BROW.mp4")).to_have_count(0)
+    assert list(study.folder.iterdir()) == []
+
+
+def test_an_upload_that_did_not_get_through_can_be_sent_again(recordings_page, tmp_path):
+    _, page = recordings_page
+    write_numbered_clip(tmp_path / "clip.mp4", frames=10)
+    page.context.set_offline(True)
+    drop(page, tmp_path / "clip.mp4", "clip.mp4")
+    expect(page.get_by_text("was not sent")).to_be_visible()
+
+    page.context.set_offline(False)
+    page.get_by_role("button", name="Try again").click()
+
+    expect(page.get_by_role("link", name="clip.mp4")).to_be_visible()
+
+
+def test_an_edit_that_was_refused_or_did_not_get_through_says_so(recordings_page):
+    study, page = recordings_page
+    make.assign(make.make_member(study, "clinician"), make.add_recording(study))
+    page.reload()
+
+    for offline, typed, cause in [
+        (False, "", "so it needs a participant"),
+        (True, "P9", "cannot be reached"),
+    ]:
+        page.context.set_offline(offline)
+        page.get_by_label("Participant in clip.mp4").fill(typed)
+        page.keyboard.press("Tab")
+        expect(page.get_by_role("alert")).to_contain_text(cause)
+        expect(page.get_by_text("Not saved")).to_be_visible()
