@@ -100,7 +100,7 @@ def sweep_jobs(lost_after: timedelta = LOST_AFTER) -> None:
     if lost.exists():
         lost.filter(attempts__gte=MAX_ATTEMPTS).update(
             state=Job.State.FAILED,
-            message=f"The worker stopped {MAX_ATTEMPTS} times during this job. It may have run out of memory.",
+            message=f"The worker stopped {MAX_ATTEMPTS} times on this job. It may have run out of memory.",
         )
         lost.update(state=Job.State.QUEUED)
     waiting = set(
