@@ -1,0 +1,57 @@
+"""Where writers put their files: a folder or a zip. One file is open at a time."""
+
+import io
+import zipfile
+from abc import ABC, abstractmethod
+from pathlib import Path, PureWindowsPath
+from typing import IO
+
+from annotator.core.errors import BadInput
+
+
+def _checked(name: str) -> str:
+    # Windows reads the most into a name: both slashes, and drives.
+    path = PureWindowsPath(name)
+    if not path.name or path.anchor or ".." in path.parts or "\0" in name:
+        raise BadInput(f"{name[:80]!r} is not the name of a file inside the export.")
+    return name
+
+
+class Sink(ABC):
+    @abstractmethod
+    def open(self, name: str) -> IO[bytes]:
+        """A new file to write and close. Its name is relative, with forward slashes."""
+
+    def text(self, name: str, encoding: str = "utf-8") -> IO[str]:
+        return io.TextIOWrapper(self.open(name), encoding, newline="")
+
+    def put(self, name: str, content: str) -> None:
+        with self.open(name) as stream:
+            stream.write(content.encode())
+
+
+class FolderSink(Sink):
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def open(self, name: str) -> IO[bytes]:
+        path = self.folder / _checked(name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path.open("xb")
+
+
+class ZipSink(Sink):
+    """Entries carry no date and nothing of the system that wrote them."""
+
+    PACKED_ALREADY = (".png", ".jpg", ".mp4", ".avi", ".mov", ".xlsx")
+
+    def __init__(self, archive: zipfile.ZipFile, *, large_files: bool = True) -> None:
+        self.archive, self.large_files = archive, large_files
+
+    def open(self, name: str) -> IO[bytes]:
+        entry = zipfile.ZipInfo(_checked(name))
+        entry.create_system, entry.external_attr = 3, 0o100644 << 16
+        if not name.endswith(self.PACKED_ALREADY):
+            entry.compress_type = self.archive.compression
+            entry._compresslevel = self.archive.compresslevel  # type: ignore[attr-defined]
+        return self.archive.open(entry, "w", force_zip64=self.large_files)
