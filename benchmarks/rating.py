@@ -1,10 +1,11 @@
 """The rating page in headless Chromium, against a real server on the same machine.
 
-A clinician's list holds 12 real clips, from 360×288 to 720×1280, some with sound. Each is watched for a second,
-scored and submitted. The time runs from the Enter key to the moment when the browser presents a frame of the
-next video that is not its first: the picture is moving. Browsers put a video that waits for long to sleep, so
-two more clips are submitted after 20 s, as a clinician would. A frame step runs from the arrow key to the
-presentation of the new frame, over 60 steps forwards and 60 back, in a 640×480 clip. There is no GPU.
+A clinician's list holds 14 real clips, from 360×288 to 720×1280, some with sound. Each of 11 is watched for
+a second, scored and submitted. The time runs from the Enter key to the moment when the browser presents a
+frame of the next video that is not its first: the picture is moving. Browsers put a video that waits for
+long to sleep, so two more clips are submitted after 20 s, as a clinician would. A frame step runs from the
+arrow key to the presentation of the new frame, over 60 steps forwards and 60 back, in a 640×480 clip. There
+is no GPU.
 """
 
 import benchmarks.site  # noqa: F401, I001

@@ -123,3 +123,18 @@ def test_going_to_the_next_recording_waits_for_the_last_pick(visit, recording):
 
     expect(page).to_have_url(re.compile(str(following.pk)))
     assert stored(recording) == [0]
+
+
+def test_while_it_plays_the_key_adds_the_frame_on_show(visit, recording):
+    page = open_picker(visit, recording)
+    page.keyboard.press("Space")
+
+    named = page.wait_for_function("""() => {
+      const { frame } = document.getElementById("player").dataset;
+      if (frame < 5 || document.querySelector("video").seeking) return false;
+      for (const key of "kk") dispatchEvent(new KeyboardEvent("keydown", { key }));
+      return frame;
+    }""").json_value()
+
+    expect(page.locator("#save-state")).to_have_text("Saved")
+    assert stored(recording) == [int(named)]

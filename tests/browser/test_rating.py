@@ -239,3 +239,19 @@ def test_a_photo_is_rated_without_video_controls(rate, tmp_path):
     page.keyboard.type("m 12345\n")
     rater.expect_shown(1)
     expect(play).to_have_text(re.compile("Pause"))
+
+
+def test_a_video_that_failed_while_waiting_its_turn_is_fetched_again(visit):
+    first, second = make_list()
+    page = visit(first.member)
+    page.route(f"**/{second.pk}/video", lambda route: route.fulfill(status=401), times=1)
+    page.add_init_script("""
+      const create = document.createElement.bind(document);
+      document.createElement = (tag) => Object.assign(create(tag), { onerror: () => (window.failed = true) });
+    """)
+    page.goto(f"/work/{first.pk}/")
+    page.wait_for_function("() => window.failed")
+
+    page.keyboard.type("12345\n")
+
+    wait_for_video(page, f"video.src.includes('{second.pk}') && video.currentTime > 0")

@@ -35,7 +35,7 @@ export function ratingCommands(form, session, doublePress) {
   return {
     score: {
       ...scoring,
-      label: "Score the marked aspect and move on",
+      label: "Score the marked aspect",
       keys: [..."0123456789"],
       shownAs: `${levels[0]}–${levels.at(-1)}`,
       run: (key) => form.score(Number(key)),

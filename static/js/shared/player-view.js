@@ -104,7 +104,7 @@ export class PlayerView {
   #showControls(source) {
     const { player } = this;
     this.#root.classList.toggle("photo", !player.video);
-    setText(byId("player-play"), player.playing ? "Pause" : "Play");
+    setText(byId("player-play"), player.playing && !player.failed ? "Pause" : "Play");
     setText(byId("player-speed"), SPEED_LABELS[player.settings.speed]);
     setText(byId("player-sound"), source.has_sound ? "Sound" : "No sound");
     byId("player-busy").hidden = !player.busy;
