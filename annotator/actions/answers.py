@@ -31,11 +31,22 @@ def _fix_start(assignment: Assignment, key_frame: KeyFrame) -> None:
     assignment.start_points = mean_shape_in(box).astype(float).round(3).tolist()
 
 
+def _fix_suggestions(assignment: Assignment) -> None:
+    # Locked, so that a job which has newer ones cannot remove these meanwhile.
+    newest = assignment.recording.brow_suggestions.select_for_update().last()
+    if newest and newest.saw_a_face:
+        assignment.suggestions = newest
+    else:
+        assignment.start = Assignment.Start.BLANK
+
+
 def _mark_opened(assignment: Assignment) -> None:
     if assignment.key_frame:
         _fix_start(assignment, assignment.key_frame)
+    elif assignment.start == Assignment.Start.SUGGESTIONS:
+        _fix_suggestions(assignment)
     assignment.opened_at = timezone.now()
-    assignment.save(update_fields=["start", "start_points", "pre_label", "opened_at"])
+    assignment.save(update_fields=["start", "start_points", "pre_label", "suggestions", "opened_at"])
     if assignment.repeat_of_id:
         Assignment.objects.filter(pk=assignment.repeat_of_id).update(state=Assignment.State.LOCKED)
 

@@ -1,17 +1,22 @@
 """What a saved answer must look like."""
 
 import math
+from itertools import pairwise
 from typing import Any
 
 from rest_framework import serializers
 
 from annotator.api.parsing import Input
+from annotator.core.errors import BadInput
+from annotator.core.intervals import LABELS, SIDES, Interval, check_intervals
 from annotator.core.scale import Scale
 from annotator.core.scheme import POINT_COUNT
+from annotator.models import Assignment
 
 MAX_REASON = 500
 MAX_COMMENT = 5000
 MAX_COORDINATE_PX = 100_000
+MAX_INTERVALS = 25_000
 
 
 class FiniteFloat(serializers.FloatField):
@@ -76,6 +81,54 @@ class RatingAnswer(Input):
                 continue
             raise serializers.ValidationError(f"{aspect.name} {cause}.")
         return attrs | {"scores": scores}
+
+
+class MarkedInterval(Input):
+    start_frame = serializers.IntegerField()
+    end_frame = serializers.IntegerField()
+    label = serializers.ChoiceField(LABELS)  # type: ignore[assignment]
+    side = serializers.ChoiceField(SIDES, default="both")
+
+
+class IntervalAnswer(Input):
+    intervals = serializers.ListField(child=MarkedInterval(), max_length=MAX_INTERVALS, default=list)
+    rejected = serializers.ListField(
+        child=serializers.IntegerField(min_value=0), max_length=4 * MAX_INTERVALS, default=list
+    )
+    watched = serializers.ListField(
+        child=serializers.ListField(child=serializers.IntegerField(min_value=0), min_length=2, max_length=2),
+        max_length=MAX_INTERVALS,
+        default=list,
+    )
+    no_events = serializers.BooleanField(default=False)
+    unusable = text(MAX_REASON)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        frame_count: int = self.context["frame_count"]
+        intervals = sorted(Interval(**marked) for marked in attrs["intervals"])
+        try:
+            check_intervals(intervals, frame_count)
+        except BadInput as error:
+            raise serializers.ValidationError(str(error)) from None
+        edges = [edge for first, last in attrs["watched"] for edge in (first, last + 0.5)]
+        if any(a >= b for a, b in pairwise([*edges, frame_count])):
+            raise serializers.ValidationError("Watched stretches must be in order and inside the recording.")
+        if intervals and attrs["no_events"]:
+            raise serializers.ValidationError("The answer has events, and also says that there are none.")
+        if self.context["submit"] and not (intervals or attrs["no_events"] or attrs["unusable"].strip()):
+            raise serializers.ValidationError("An answer without events must say “watched, no events”.")
+        return attrs | {
+            "intervals": [vars(one) for one in intervals],
+            "rejected": sorted(set(attrs["rejected"])),
+        }
+
+
+def read_answer(assignment: Assignment, answer: Any, *, submit: bool) -> dict[str, Any]:
+    if assignment.kind == Assignment.Kind.INTERVALS:
+        return IntervalAnswer.read(answer, frame_count=assignment.recording.frame_count, submit=submit)
+    if assignment.kind == Assignment.Kind.RATING:
+        return RatingAnswer.read(answer, scale=assignment.study.scale, submit=submit)
+    return LandmarkAnswer.read(answer)
 
 
 class Save(Input):

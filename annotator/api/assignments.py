@@ -14,7 +14,7 @@ from rest_framework.views import APIView
 from annotator.access import scope
 from annotator.actions.answers import open_assignment, save_answer
 from annotator.api import media
-from annotator.api.answers import LandmarkAnswer, RatingAnswer, Save
+from annotator.api.answers import Save, read_answer
 from annotator.api.parsing import Input, PageQuery, paged
 from annotator.api.schema import binary, page_of, shape
 from annotator.models import Assignment
@@ -70,10 +70,7 @@ class RevisionsView(APIView):
     def post(self, request: Request, assignment_id: UUID) -> Response:
         assignment = get_object_or_404(scope.savable_assignments(request.user), pk=assignment_id)
         save = Save.read(request.data)
-        shape_of_answer = LandmarkAnswer if assignment.kind == Assignment.Kind.LANDMARKS else RatingAnswer
-        save["answer"] = shape_of_answer.read(
-            save["answer"], scale=assignment.study.scale, submit=save["submit"]
-        )
+        save["answer"] = read_answer(assignment, save["answer"], submit=save["submit"])
         revision = save_answer(assignment, **save)
         if revision.number is not None:
             state = Assignment.State.SUBMITTED if revision.submitted else Assignment.State.OPEN
@@ -101,5 +98,5 @@ class ImageView(media.MediaView):
 class VideoView(media.MediaView):
     @extend_schema(responses=binary("video/mp4"))
     def get(self, request: Request, assignment_id: UUID) -> HttpResponseBase:
-        ratings = scope.ready_assignments(request.user).filter(kind=Assignment.Kind.RATING)
-        return media.video_response(request, get_object_or_404(ratings, pk=assignment_id).recording)
+        with_video = scope.ready_assignments(request.user).exclude(kind=Assignment.Kind.LANDMARKS)
+        return media.video_response(request, get_object_or_404(with_video, pk=assignment_id).recording)

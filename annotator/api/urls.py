@@ -3,6 +3,7 @@ from drf_spectacular.views import SpectacularJSONAPIView
 
 from annotator.api import assignments, recordings, studies
 from annotator.api.face_model import FaceModelView
+from annotator.api.timeline import CurvesView, EyesView, WaveformView
 
 STUDY = "studies/<uuid:study_id>/"
 ASSIGNMENT = "assignments/<uuid:assignment_id>/"
@@ -18,6 +19,9 @@ urlpatterns = [
     path(ASSIGNMENT + "revisions/", assignments.RevisionsView.as_view(), name="api-revisions"),
     path(ASSIGNMENT + "image", assignments.ImageView.as_view(), name="api-assignment-image"),
     path(ASSIGNMENT + "video", assignments.VideoView.as_view(), name="api-assignment-video"),
+    path(ASSIGNMENT + "curves", CurvesView.as_view(), name="api-assignment-curves"),
+    path(ASSIGNMENT + "waveform", WaveformView.as_view(), name="api-assignment-waveform"),
+    path(ASSIGNMENT + "eyes", EyesView.as_view(), name="api-assignment-eyes"),
     path(STUDY + "recordings/", recordings.RecordingListView.as_view(), name="api-recordings"),
     path(RECORDING, recordings.RecordingView.as_view(), name="api-recording"),
     path(RECORDING + "video", recordings.VideoView.as_view(), name="api-recording-video"),

@@ -605,6 +605,8 @@ class Migration(migrations.Migration):
                             ("ingest", "Reading"),
                             ("track", "Tracking"),
                             ("pre_label", "Pre-labelling"),
+                            ("brows", "Suggesting eyebrow events"),
+                            ("brow_refit", "Refitting the eyebrow detector"),
                             ("plan", "Handing out new work"),
                             ("agreement", "Measuring agreement"),
                             ("export", "Exporting"),
@@ -651,6 +653,26 @@ class Migration(migrations.Migration):
             options={
                 "ordering": ["created_at"],
             },
+        ),
+        migrations.CreateModel(
+            name="BrowMethod",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("method", models.CharField(default="fitted", max_length=40)),
+                ("weights", models.JSONField(null=True)),
+                ("proposal", models.JSONField(null=True)),
+                (
+                    "study",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotator.study"
+                    ),
+                ),
+            ],
         ),
         migrations.AddField(
             model_name="assignment",
@@ -758,6 +780,29 @@ class Migration(migrations.Migration):
                 ),
                 ("unrated_tasks", models.ManyToManyField(blank=True, related_name="+", to="annotator.task")),
             ],
+        ),
+        migrations.CreateModel(
+            name="TrackerImport",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("file_name", models.CharField(max_length=255)),
+                ("notes", models.JSONField(default=list)),
+                (
+                    "recording",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="tracker_import",
+                        to="annotator.recording",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.AddConstraint(
             model_name="user",

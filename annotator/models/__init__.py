@@ -1,6 +1,6 @@
 """Tables and their constraints."""
 
-from annotator.models.brows import BrowSuggestions
+from annotator.models.brows import BrowMethod, BrowSuggestions, TrackerImport
 from annotator.models.jobs import AgreementReport, AuditEvent, Export, Job
 from annotator.models.people import Link, Member, User
 from annotator.models.recordings import KeyFrame, Participant, PreLabel, Recording
@@ -11,6 +11,7 @@ __all__ = [
     "AgreementReport",
     "Assignment",
     "AuditEvent",
+    "BrowMethod",
     "BrowSuggestions",
     "Export",
     "Job",
@@ -24,5 +25,6 @@ __all__ = [
     "Revision",
     "Study",
     "Task",
+    "TrackerImport",
     "User",
 ]

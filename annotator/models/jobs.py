@@ -15,6 +15,8 @@ class Job(Opaque):
         INGEST = "ingest", "Reading"
         TRACK = "track", "Tracking"
         PRE_LABEL = "pre_label", "Pre-labelling"
+        BROWS = "brows", "Suggesting eyebrow events"
+        BROW_REFIT = "brow_refit", "Refitting the eyebrow detector"
         PLAN = "plan", "Handing out new work"
         AGREEMENT = "agreement", "Measuring agreement"
         EXPORT = "export", "Exporting"

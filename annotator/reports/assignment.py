@@ -9,6 +9,7 @@ from django.urls import reverse
 from annotator.access import blinding, scope
 from annotator.models import Assignment, KeyFrame
 from annotator.reports.frames import tracked_motion
+from annotator.reports.timeline import IntervalWork, interval_work
 
 CONTEXT_FRAMES = 15
 Points = list[list[float]]
@@ -82,6 +83,7 @@ class Work(SaveState):
     feedback: list[Answer]
     landmarks: LandmarkWork | None
     rating: RatingWork | None
+    intervals: IntervalWork | None
 
 
 def _own_answer(assignment: Assignment) -> Answer | None:
@@ -176,5 +178,6 @@ def describe_assignment(assignment: Assignment) -> Work:
             other.unaided.answer for other in blinding.calibration_answers(assignment) if other.unaided
         ],
         "landmarks": _landmark_work(assignment, key_frame, ready) if key_frame else None,
-        "rating": None if key_frame else _rating_work(assignment),
+        "rating": _rating_work(assignment) if assignment.kind == Assignment.Kind.RATING else None,
+        "intervals": interval_work(assignment) if assignment.kind == Assignment.Kind.INTERVALS else None,
     }
