@@ -495,6 +495,120 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Review",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("basis", models.PositiveBigIntegerField()),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("held", "Held"),
+                            ("given_up", "Given Up"),
+                            ("sent_back", "Sent Back"),
+                            ("proposed", "Proposed"),
+                            ("adjudicated", "Adjudicated"),
+                            ("consensus", "Consensus"),
+                        ],
+                        default="held",
+                        max_length=20,
+                    ),
+                ),
+                ("begun_at", models.DateTimeField(null=True)),
+                ("ended_at", models.DateTimeField(null=True)),
+                (
+                    "assignment",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="review",
+                        to="annotator.assignment",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ReviewItem",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("landmarks", "Landmarks"),
+                            ("rating", "Ratings"),
+                            ("intervals", "Eyebrows"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("basis", models.PositiveBigIntegerField(default=0)),
+                ("disagreement", models.FloatField(null=True)),
+                ("oddness", models.FloatField(default=0)),
+                ("untouched", models.BooleanField(default=False)),
+                ("requested", models.BooleanField(default=False)),
+                ("settled", models.BooleanField(default=False)),
+                (
+                    "decision",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="annotator.review",
+                    ),
+                ),
+                (
+                    "key_frame",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotator.keyframe",
+                    ),
+                ),
+                (
+                    "proposal",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="annotator.review",
+                    ),
+                ),
+                (
+                    "recording",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotator.recording",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="review_items",
+                        to="annotator.study",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="review",
+            name="item",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="reviews", to="annotator.reviewitem"
+            ),
+        ),
+        migrations.CreateModel(
             name="Revision",
             fields=[
                 (
@@ -516,6 +630,51 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="revisions",
                         to="annotator.assignment",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="review",
+            name="answers",
+            field=models.ManyToManyField(related_name="+", to="annotator.revision"),
+        ),
+        migrations.AddField(
+            model_name="review",
+            name="confirms",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="annotator.revision",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Remark",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("text", models.TextField()),
+                ("point", models.PositiveSmallIntegerField(null=True)),
+                ("frame_index", models.PositiveIntegerField(null=True)),
+                (
+                    "review",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="remarks",
+                        to="annotator.review",
+                    ),
+                ),
+                (
+                    "revision",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="remarks",
+                        to="annotator.revision",
                     ),
                 ),
             ],
@@ -653,6 +812,26 @@ class Migration(migrations.Migration):
             options={
                 "ordering": ["created_at"],
             },
+        ),
+        migrations.CreateModel(
+            name="DisputeRules",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("nrmse_pct", models.FloatField(default=2.0)),
+                ("unmatched_intervals", models.PositiveSmallIntegerField(default=1)),
+                ("score_gap", models.PositiveSmallIntegerField(default=2)),
+                (
+                    "study",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotator.study"
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="BrowMethod",
@@ -830,6 +1009,30 @@ class Migration(migrations.Migration):
             model_name="revision",
             constraint=models.UniqueConstraint(
                 fields=("assignment", "number"), name="one_revision_per_number"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="review",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("state", "held")), fields=("item",), name="one_reviewer_at_a_time"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="reviewitem",
+            index=models.Index(
+                fields=["study", "kind", "settled", "disagreement"], name="annotator_r_study_i_35aaef_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="reviewitem",
+            index=models.Index(fields=["study", "kind", "requested"], name="annotator_r_study_i_61d3f1_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="reviewitem",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("key_frame", None)),
+                fields=("recording", "kind"),
+                name="one_review_item_per_kind",
             ),
         ),
         migrations.AddConstraint(

@@ -4,6 +4,7 @@ from annotator.models.brows import BrowMethod, BrowSuggestions, TrackerImport
 from annotator.models.jobs import AgreementReport, AuditEvent, Export, Job
 from annotator.models.people import Link, Member, User
 from annotator.models.recordings import KeyFrame, Participant, PreLabel, Recording
+from annotator.models.review import DisputeRules, Remark, Review, ReviewItem
 from annotator.models.studies import Study, Task
 from annotator.models.work import Assignment, Plan, Revision
 
@@ -13,6 +14,7 @@ __all__ = [
     "AuditEvent",
     "BrowMethod",
     "BrowSuggestions",
+    "DisputeRules",
     "Export",
     "Job",
     "KeyFrame",
@@ -22,6 +24,9 @@ __all__ = [
     "Plan",
     "PreLabel",
     "Recording",
+    "Remark",
+    "Review",
+    "ReviewItem",
     "Revision",
     "Study",
     "Task",

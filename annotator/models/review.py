@@ -1,0 +1,102 @@
+from typing import Self
+
+from django.db import models
+from django.db.models import Q
+
+from annotator.models.base import Opaque
+from annotator.models.recordings import KeyFrame, Recording
+from annotator.models.studies import Study
+from annotator.models.work import Assignment, Revision
+
+# The rounds whose answers are compared, reviewed and can be gold.
+ANSWERING = (Assignment.Round.FIRST, Assignment.Round.SECOND)
+
+
+class DisputeRules(models.Model):
+    """How far apart a study lets two answers lie."""
+
+    study = models.OneToOneField(Study, models.CASCADE, related_name="+")
+    nrmse_pct = models.FloatField(default=2.0)
+    unmatched_intervals = models.PositiveSmallIntegerField(default=1)
+    score_gap = models.PositiveSmallIntegerField(default=2)
+
+    @classmethod
+    def of(cls, study: Study) -> Self:
+        return cls.objects.filter(study=study).first() or cls(study=study)
+
+    def tolerance(self, kind: str) -> float:
+        """The largest disagreement that is not yet a dispute."""
+        if kind == Assignment.Kind.LANDMARKS:
+            return self.nrmse_pct
+        return (self.score_gap if kind == Assignment.Kind.RATING else self.unmatched_intervals) - 1
+
+
+class ReviewItem(Opaque):
+    """What is known of the answers to one key frame or recording, so that no list has to read them."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="review_items")
+    kind = models.CharField(max_length=20, choices=Assignment.Kind)
+    recording = models.ForeignKey(Recording, models.CASCADE, related_name="+")
+    key_frame = models.OneToOneField(KeyFrame, models.CASCADE, null=True, related_name="+")
+
+    # The sum of the submissions' identifiers. They only grow, so any new answer changes it.
+    basis = models.PositiveBigIntegerField(default=0)
+    disagreement = models.FloatField(null=True)  # Null with fewer than two answers.
+    oddness = models.FloatField(default=0)
+    untouched = models.BooleanField(default=False)
+
+    # In the queue whatever its disagreement: sampled, sent back, proposed on, or answered after a decision.
+    requested = models.BooleanField(default=False)
+    proposal = models.ForeignKey("Review", models.SET_NULL, null=True, related_name="+")
+    decision = models.ForeignKey("Review", models.SET_NULL, null=True, related_name="+")
+    settled = models.BooleanField(default=False)  # The decision was made on the present answers.
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["study", "kind", "settled", "disagreement"]),
+            models.Index(fields=["study", "kind", "requested"]),
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["recording", "kind"], condition=Q(key_frame=None), name="one_review_item_per_kind"
+            )
+        ]
+
+
+class Review(models.Model):
+    """One person's turn at an item. What they decide is saved to the assignment like any answer."""
+
+    class State(models.TextChoices):
+        HELD = "held"
+        GIVEN_UP = "given_up"
+        SENT_BACK = "sent_back"
+        # By one of the item's own authors. It counts once another of them submits the same.
+        PROPOSED = "proposed"
+        ADJUDICATED = "adjudicated"
+        CONSENSUS = "consensus"
+
+    assignment = models.OneToOneField(Assignment, models.CASCADE, related_name="review")
+    item = models.ForeignKey(ReviewItem, models.CASCADE, related_name="reviews")
+    answers = models.ManyToManyField(Revision, related_name="+")
+    basis = models.PositiveBigIntegerField()
+    # A colleague's proposal for a consensus, which this person is asked to confirm.
+    confirms = models.ForeignKey(Revision, models.CASCADE, null=True, related_name="+")
+    state = models.CharField(max_length=20, choices=State, default=State.HELD)
+    # Null while it is only fetched ahead, which locks nobody's answer.
+    begun_at = models.DateTimeField(null=True)
+    ended_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["item"], condition=Q(state="held"), name="one_reviewer_at_a_time")
+        ]
+
+
+class Remark(models.Model):
+    """Why a submission was sent back, pinned to a point or a frame if the reviewer chose one."""
+
+    review = models.ForeignKey(Review, models.CASCADE, related_name="remarks")
+    revision = models.ForeignKey(Revision, models.CASCADE, related_name="remarks")
+    text = models.TextField()
+    point = models.PositiveSmallIntegerField(null=True)
+    frame_index = models.PositiveIntegerField(null=True)
