@@ -18,9 +18,9 @@ from annotator.access import scope
 from annotator.actions import links
 from annotator.actions.people import change_account
 from annotator.models import User
+from annotator.pages.demo import CAME_BY_LINK, sign_in_as
 from annotator.pages.forms import posted
 
-CAME_BY_LINK = "came_by_link"
 PASSWORD_HELP = "At least 10 characters, and not a common one."
 
 
@@ -53,7 +53,7 @@ def _spent(request: HttpRequest) -> HttpResponse:
 def use_link(request: HttpRequest, token: str) -> HttpResponse:
     if not links.unused_links(token).filter(study=None).exists():
         return _spent(request)
-    login(request, links.use_sign_in(token))
+    sign_in_as(request, links.use_sign_in(token))
     request.session[CAME_BY_LINK] = True
     return redirect("home")
 

@@ -76,7 +76,9 @@ def overview(request: HttpRequest, study_id: UUID) -> HttpResponse:
     member = scope.as_member(request.user, study_id)
     if not member.is_admin:
         return redirect("work-list", study_id)
-    return render(request, "study/overview.html", {"tab": "overview", **_status(member)})
+    demo_members = scope.managed_members(request.user).filter(study=member.study, user__is_demo=True)
+    context = {"tab": "overview", "demo_members": demo_members, **_status(member)}
+    return render(request, "study/overview.html", context)
 
 
 def status(request: HttpRequest, study_id: UUID) -> HttpResponse:

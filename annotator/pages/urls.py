@@ -2,6 +2,7 @@ from django.urls import include, path
 
 from annotator.pages import (
     accounts,
+    demo,
     exports,
     jobs,
     participants,
@@ -23,6 +24,8 @@ urlpatterns = [
     path("link/<str:token>/", accounts.use_link, name="use-link"),
     path("join/<str:token>/", accounts.join, name="join"),
     path("account/", accounts.account, name="account"),
+    path("members/<uuid:member_id>/try/", demo.try_role, name="try-role"),
+    path("leave-role/", demo.leave_role, name="leave-role"),
     path("studies/new/", studies.new_study, name="new-study"),
     path(STUDY, studies.overview, name="overview"),
     path(STUDY + "status/", studies.status, name="status"),

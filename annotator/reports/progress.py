@@ -88,7 +88,9 @@ def progress_of(assignments: QuerySet[Assignment]) -> list[KindProgress]:
     for kind, member_id, active_s in timed.values_list("kind", "member", "submission__active_s"):
         if member_id in tallies[kind]:
             tallies[kind][member_id].active_s.append(active_s)
-    return [KindProgress(kind, list(people.values())) for kind, people in tallies.items() if people]
+    return [
+        KindProgress(kind, list(tallies[kind].values())) for kind in Assignment.Kind.values if tallies[kind]
+    ]
 
 
 @dataclass

@@ -77,3 +77,19 @@ def test_the_last_admin_stays_and_a_former_admin_stays_marked_as_unblinded(study
 
     admin.refresh_from_db()
     assert (admin.roles, admin.unblinded) == (["clinician"], True)
+
+
+def test_an_admin_tries_a_demo_role_and_comes_back_but_a_demo_link_alone_leads_nowhere(db):
+    study = make.make_study(synthetic=True)
+    role = make.make_member(study, "annotator", user=make.make_user("Demo", is_demo=True))
+    person = make.make_member(study, "annotator")
+    client = make.client_for(make.admin_of(study))
+    assert client.post(f"/members/{person.pk}/try/").status_code == 404
+
+    assert "Back to Admin" in client.post(f"/members/{role.pk}/try/", follow=True).text
+    assert "Back to Admin" in client.get(f"/link/{issue_sign_in(role.user)}/", follow=True).text
+    assert "New study" in client.post("/leave-role/", follow=True).text
+
+    stranger = Client()
+    stranger.get(f"/link/{issue_sign_in(role.user)}/")
+    assert stranger.post("/leave-role/").status_code == 404
