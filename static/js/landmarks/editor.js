@@ -3,7 +3,7 @@
 import { carried, completed, union } from "./answer.js";
 import { ALL_POINTS } from "./face-model.js";
 import { boxAround, spreadOf } from "./geometry.js";
-import { History } from "./history.js";
+import { History } from "../shared/history.js";
 import { Picture } from "./picture.js";
 import { Refit } from "./refit.js";
 import { View } from "./view.js";
