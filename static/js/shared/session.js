@@ -23,6 +23,7 @@ import { saveState, showSaveState } from "./save-state.js";
  * @property {any[]} feedback
  * @property {any} landmarks
  * @property {any} rating
+ * @property {any} intervals
  */
 
 /**
