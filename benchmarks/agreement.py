@@ -41,7 +41,8 @@ from tests.support.studies import admin_of, client_for
 NEUROFACE = (36, 261, 3306)
 SIMULATED_STUDIES = 2000
 TIMED_JOB = """
-import sys, time, django
+import os, sys, time, django
+os.environ["DJANGO_SETTINGS_MODULE"] = "webapp.settings"
 django.setup()
 from annotator.actions.agreement import refresh_agreement
 from annotator.models import Study
@@ -133,9 +134,9 @@ def measure() -> Iterator[Figure]:
         "scikit-learn in a loop, intervals of weighted κ only, NeuroFace size", scikit_learn_loop_s(), "s"
     )
     for participants in (36, 6):
-        for name, share in coverage_pct(participants, SIMULATED_STUDIES, seed=2020).items():
+        for name, share in coverage_pct(participants, SIMULATED_STUDIES, seed=2021).items():
             yield Figure(
                 f"Coverage of the 95% interval, {name}, {participants} participants", share, "%", at_least=90
             )
-    for name, share in false_positives_pct(36, SIMULATED_STUDIES, seed=2020).items():
+    for name, share in false_positives_pct(36, SIMULATED_STUDIES, seed=2021).items():
         yield Figure(f"False positives, {name}", share, "%", at_most=None if "frame" in name else 6)

@@ -1,8 +1,8 @@
 """Confidence intervals that resample participants, because one person's frames and videos are alike.
 
 Every statistic here is a function of sums. So each participant's sums are taken once, and all resamples are
-one matrix product. In an array of replicates, row 0 is the data as they are and the other rows are the
-resamples.
+one matrix product. An array of replicates has a row for the data as they are, then one for each resample, and
+then one for the data without each participant in turn.
 """
 
 from collections.abc import Sequence
@@ -24,6 +24,7 @@ MIN_PARTICIPANTS = 5
 MAX_UNITS = 500
 MIN_DEFINED_SHARE = 0.8
 TINY = 1e-9
+RESAMPLED, WITHOUT_ONE = slice(1, 1 + RESAMPLES), slice(1 + RESAMPLES, None)
 
 TOO_FEW = f"An interval needs at least {MIN_PARTICIPANTS} participants."
 NO_SPREAD = "There is no interval where every participant gives the same result."
@@ -62,10 +63,27 @@ def numbered(labels: Sequence[str]) -> tuple[list[str], Ints]:
 
 @lru_cache(maxsize=8)
 def _draws(units: int, stream: int) -> Floats:
-    """How often each unit is drawn in each resample. Returns (1 + RESAMPLES, units)."""
+    """How often each unit is drawn in each replicate. Returns (replicates, units)."""
     drawn = np.random.default_rng([SEED, stream]).integers(units, size=(RESAMPLES, units))
     counts = np.bincount((drawn + units * np.arange(RESAMPLES)[:, None]).ravel(), minlength=drawn.size)
-    return np.vstack([np.ones(units), counts.reshape(drawn.shape)])
+    without_one = 1 - np.eye(units) if units > 1 else np.empty((0, 1))
+    return np.vstack([np.ones(units), counts.reshape(drawn.shape), without_one])
+
+
+def _finite(values: Floats) -> Floats:
+    return values[np.isfinite(values)]
+
+
+def _t(replicates: Floats, units: int) -> float:
+    """Student's t on Satterthwaite's degrees of freedom, which are fewer when a few people decide the figure.
+
+    That is the usual case for κ, which rests on the few participants with severe scores.
+    """
+    freedom, without_one = units - 1.0, _finite(replicates[WITHOUT_ONE])
+    if len(without_one) and (spread := without_one.std()) > TINY:
+        kurtosis = np.mean(((without_one - without_one.mean()) / spread) ** 4)
+        freedom = min(freedom, 2 * units / (kurtosis - (units - 3) / (units - 1)))
+    return float(stdtrit(freedom, 0.975))
 
 
 def estimate(
@@ -73,10 +91,9 @@ def estimate(
 ) -> Estimate:
     """The value ± Student's t times the bootstrap's standard error, cut to the figure's possible range.
 
-    Percentile intervals are too narrow for studies of this size: for κ they cover about 75% of the time with
-    5 participants, and 91% with 36.
+    Percentile intervals, even bias-corrected ones, are too narrow for κ in studies of a few dozen people.
     """
-    value, resampled = float(replicates[0]), replicates[1:][np.isfinite(replicates[1:])]
+    value, resampled = float(replicates[0]), _finite(replicates[RESAMPLED])
     if not np.isfinite(value):
         return undefined(why)
     if units < MIN_PARTICIPANTS:
@@ -85,7 +102,7 @@ def estimate(
         return _bare(value, UNSTABLE)
     if resampled.std() < TINY:
         return _bare(value, NO_SPREAD)
-    margin = float(stdtrit(units - 1, 0.975) * resampled.std() * np.sqrt(units / (units - 1)))
+    margin = float(_t(replicates, units) * resampled.std() * np.sqrt(units / (units - 1)))
     low, high = max(value - margin, within[0]), min(value + margin, within[1])
     return {"value": value, "low": min(low, value), "high": max(high, value), "why": ""}
 
@@ -95,10 +112,10 @@ def share_pct(replicates: Floats, units: int, items: int) -> Estimate:
     share = float(replicates[0])
     if units < MIN_PARTICIPANTS:
         return _bare(100 * share, TOO_FEW)
-    variance = np.nanvar(replicates[1:]) * units / (units - 1)
+    variance = replicates[RESAMPLED].var() * units / (units - 1)
     # At 0 or 100% nothing shows how alike a participant's items are, so each participant counts once.
     size = min(items, share * (1 - share) / variance) if variance > TINY**2 else units
-    pull = stdtrit(units - 1, 0.975) ** 2 / size
+    pull = _t(replicates, units) ** 2 / size
     centre = (share + pull / 2) / (1 + pull)
     margin = np.sqrt(max(0, pull * share * (1 - share)) + pull**2 / 4) / (1 + pull)
     low, high = np.clip([centre - margin, centre + margin], [0, share], [share, 1]).tolist()

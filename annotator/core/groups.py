@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from annotator.core.bootstrap import (
+    RESAMPLED,
     Estimate,
     Floats,
     Ints,
@@ -54,8 +55,10 @@ def cliffs_delta(values: Floats, control: Floats) -> Estimate:
     below_less_above = (
         2 * their_counts.cumsum(axis=1) - their_counts - their_counts.sum(axis=1, keepdims=True)
     )
-    wins = (ours.draws @ (our_counts @ below_less_above.T) * theirs.draws).sum(axis=1)
-    pairs = ours.total(np.ones(len(values))) * theirs.total(np.ones(len(control)))
+    # Only the resamples pair up; the rows that leave one participant out belong to one group each.
+    our_draws, their_draws = ours.draws[: RESAMPLED.stop], theirs.draws[: RESAMPLED.stop]
+    wins = (our_draws @ (our_counts @ below_less_above.T) * their_draws).sum(axis=1)
+    pairs = (our_draws @ our_counts.sum(axis=1)) * (their_draws @ their_counts.sum(axis=1))
     return estimate(wins / pairs, min(ours.units, theirs.units), within=(-1, 1))
 
 

@@ -28,7 +28,7 @@ def test_identical_participants_get_no_interval_of_zero_width():
     assert "same result" in one["why"]
 
 
-@pytest.mark.parametrize(("participants", "at_least"), [(36, 90), (6, 87)])
+@pytest.mark.parametrize(("participants", "at_least"), [(36, 91), (6, 89)])
 def test_intervals_hold_the_true_value_about_95_times_in_100(participants, at_least):
     coverage = coverage_pct(participants, studies=300, seed=participants)
     assert all(at_least <= share <= 99.5 for share in coverage.values()), coverage

@@ -70,3 +70,13 @@ def test_groups_that_do_not_differ_are_rejected_one_time_in_twenty():
     assert 3 <= rejected["Kruskal–Wallis by participant"] <= 7
     assert 2.5 <= rejected["rank-sum with Holm by participant"] <= 7
     assert rejected["Kruskal–Wallis by frame"] > 50
+
+
+def test_the_interval_of_cliffs_delta_has_the_width_that_theory_gives():
+    rng = np.random.default_rng(1)
+    hc, ps = rng.normal(0, 1, 60), rng.normal(0.5, 1, 60)
+    signs = np.sign(np.subtract.outer(ps, hc))
+    # DeLong's variance.
+    error = np.sqrt((signs.mean(axis=0).var(ddof=1) + signs.mean(axis=1).var(ddof=1)) / 60)
+    delta = compared(HC=hc, PS=ps)["groups"][1]["against_control"]["delta"]
+    assert delta["high"] - delta["low"] == pytest.approx(2 * stats.t.ppf(0.975, 59) * error, rel=0.05)

@@ -182,8 +182,8 @@ def _shared_methods(figures: Figures) -> Iterator[str]:
     yield (
         "Where given, 95% confidence intervals use the standard error from "
         f"{figures['bootstrap']['resamples']} bootstrap resamples of participants (seed "
-        f"{figures['bootstrap']['seed']}) with Student’s t, in Wilson’s form for percentages. They hold for "
-        "these raters, who were not resampled."
+        f"{figures['bootstrap']['seed']}) with Student’s t on Satterthwaite’s degrees of freedom, in "
+        "Wilson’s form for percentages. They hold for these raters, who were not resampled."
     )
     if unfinished := figures["ratings"]["unfinished"] + figures["landmarks"]["unfinished"]:
         yield f"These are interim results, with {counted(unfinished, 'assignment')} still open."

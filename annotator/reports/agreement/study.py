@@ -14,7 +14,7 @@ from annotator.access.blinding import unanswered, visible_answers
 from annotator.core import bootstrap, neuroface
 from annotator.core.landmark_summary import Frame, summarise_landmarks
 from annotator.core.rating_summary import Rating, summarise_ratings
-from annotator.models import Assignment, Member, Plan, Study
+from annotator.models import Assignment, Member, Plan, Recording, Study
 
 Kind, Round, Start = Assignment.Kind, Assignment.Round, Assignment.Start
 ITEM_FIELD = {Kind.LANDMARKS: "key_frame", Kind.RATING: "recording"}
@@ -76,14 +76,12 @@ def _left_out(viewer: Member, kind: Assignment.Kind) -> dict[str, int]:
 
 
 def _sources(study: Study) -> dict[UUID, Source]:
+    rows = study.recordings.values_list(
+        "pk", "number", "participant__code", "participant__group", "task__code"
+    )
     return {
-        recording.pk: Source(
-            recording.code,
-            recording.participant.code if recording.participant else "",
-            recording.participant.group if recording.participant else "",
-            recording.task.code if recording.task else "",
-        )
-        for recording in study.recordings.select_related("participant", "task")
+        pk: Source(Recording(pk=pk, number=number).code, participant or "", group or "", task or "")
+        for pk, number, participant, group, task in rows
     }
 
 
