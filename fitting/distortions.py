@@ -25,7 +25,7 @@ def pulled(
 ) -> tuple[Pixels, Floats]:
     """The skin around one point moved by `shift` pixels, fading out over `reach` of the face's diagonal."""
     centre, spread = points[point] + shift, 2 * (reach * float(box_diagonal(points))) ** 2
-    rows, columns = np.indices(pixels.shape[:2], np.float32)
+    rows, columns = _grid(pixels)
     share = np.outer(
         np.exp(-((rows[:, 0] - centre[1]) ** 2) / spread), np.exp(-((columns[0] - centre[0]) ** 2) / spread)
     )
@@ -84,12 +84,16 @@ def _morphed(pixels: Pixels, points: Floats, moved: Floats, near: Floats) -> Pix
     back = LinearNDInterpolator(
         [*moved[inside], *pins], [*(points - moved)[inside], *(0 * pins)], fill_value=0
     )
-    rows, columns = np.indices(pixels.shape[:2], np.float32)
+    rows, columns = _grid(pixels)
     part = np.s_[top:bottom, left:right]
     shifts = back(columns[part], rows[part])
     columns[part] += shifts[..., 0]
     rows[part] += shifts[..., 1]
     return _sampled(pixels, columns, rows)
+
+
+def _grid(pixels: Pixels) -> list[np.ndarray]:
+    return list(np.indices(pixels.shape[:2], np.float32))
 
 
 def _sampled(pixels: Pixels, xs: np.ndarray, ys: np.ndarray) -> Pixels:

@@ -1,4 +1,4 @@
-"""How the errors of a starting shape go together. fitting/refit.py learns it; the editor's refit.js uses it."""
+"""How the errors of a starting shape go together. fitting/refit.py learns it, and refit.js uses it."""
 
 import base64
 import json
@@ -15,7 +15,8 @@ FILE = Path(__file__).with_name("refit_priors.json")
 # other group of its pair holds still.
 HELD_APART = (
     ((17, 18, 19, 20, 21), (22, 23, 24, 25, 26)),
-    ((48, 60), (54, 64)),
+    ((37, 38, 40, 41), (43, 44, 46, 47)),
+    ((48, 49, 59, 60), (53, 54, 55, 64)),
 )
 
 
@@ -28,7 +29,7 @@ def levelled(offsets: Floats, shapes: Floats) -> Floats:
 
 
 def packed(covariance: Floats, slack: float) -> dict[str, Any]:
-    """A prior as the editor reads it: the Cholesky factor, a byte an entry, which stays valid when rounded."""
+    """A prior as the editor reads it: the Cholesky factor, a byte an entry, still valid when rounded."""
     factor = np.linalg.cholesky(covariance)
     steps = abs(factor).max(axis=1) / 127
     entries = np.rint(factor / steps[:, None]) + 128

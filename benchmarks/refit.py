@@ -1,0 +1,82 @@
+"""Drags that a face needs, with and without pin and refit.
+
+A simulated annotator drags the worst point to its true place until all are within 2% of the face's diagonal.
+It runs the editor's own JavaScript in Chromium, on the 112 faces of faces/check, which no fitting has seen.
+Pre-labels are the mesh's, in the true box; the mean shape fills the box of the mesh's points. For the
+lopsided faces, the picture and its true points are warped so that one mouth corner, right and left in turn,
+is 5% of the diagonal lower, and the mesh then pre-labels the warped picture.
+
+No video has true points, so carrying is measured on each photograph followed by a distorted copy (jaw
+dropped, eyes shut, corners pulled, blur, noise). The copy starts from the photograph as the annotator left
+it, plus the tracker's motion. Two real frames differ by more, so this flatters carrying.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from annotator.core.geometry import box_diagonal
+from annotator.vision.engines.catalog import load_mesh
+from annotator.vision.engines.interface import Floats, Pixels, box_around
+from annotator.vision.mean_shape import mean_shape_in
+from annotator.vision.refit import priors
+from benchmarks.figure import SHARED, Figure
+from benchmarks.simulated_annotator import annotator_page, drags
+from fitting.distortions import distorted, pulled
+from fitting.faces import labelled_faces
+from tests.support.engines import mesh_folder, using_models
+
+DROOP = 0.05
+MOUTH_CORNERS = (48, 54)
+Faces = list[tuple[Pixels, Floats]]
+
+
+def pre_labelled(faces: Faces) -> tuple[Floats, Floats]:
+    pictures, truths = zip(*faces, strict=True)
+    found = load_mesh().locate(pictures, [box_around(truth) for truth in truths])
+    return np.array([face.points for face in found if face]), np.array(truths)
+
+
+def tracked(faces: Faces) -> Floats:
+    """The tracker takes one look at a face, where a pre-label takes several."""
+    mesh = load_mesh()
+    return np.array(
+        [
+            mesh.point_map.points(pixels, mesh.finder.in_box(pixels, box_around(truth)))
+            for pixels, truth in faces
+        ]
+    )
+
+
+def measure() -> Iterator[Figure]:
+    faces = list(labelled_faces(SHARED / "data" / "faces" / "check"))
+    lopsided = [
+        pulled(pixels, truth, MOUTH_CORNERS[index % 2], np.array([0, DROOP * box_diagonal(truth)]))
+        for index, (pixels, truth) in enumerate(faces)
+    ]
+    random = np.random.default_rng(0)
+    later = [distorted(*face, random) for face in faces]
+    with using_models(mesh_folder()):
+        plain, drooping, afresh = map(pre_labelled, (faces, lopsided, later))
+        next_frames = {"motions": tracked(later) - tracked(faces), "truths": afresh[1]}
+
+    with annotator_page() as page:
+        for suffix, (pre_labels, truths) in (("", plain), (", one mouth corner down", drooping)):
+            mean_shapes = np.array([mean_shape_in(box_around(points)) for points in pre_labels])
+            for name, source, starts in (
+                ("mesh pre-labels", "pre_label", pre_labels),
+                ("the mean shape", "mean_shape", mean_shapes),
+            ):
+                without, with_refit = drags(page, priors()[source], starts, truths)
+                case = f"Drags from {name}{suffix}"
+                yield Figure(f"{case}: point by point", without, "a face")
+                yield Figure(f"{case}: with refit", with_refit, "a face")
+                yield Figure(f"{case}: share", with_refit / without, "", at_most=1 / 3)
+
+        prior = priors()["pre_label"]
+        yield Figure(
+            "Drags for a next key frame: from its pre-label", drags(page, prior, *afresh)[1], "a face"
+        )
+        yield Figure(
+            "Drags for a next key frame: carried", drags(page, prior, *plain, next_frames)[1], "a face"
+        )
