@@ -4,6 +4,7 @@ import signal
 import threading
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import click
 from django.conf import settings
@@ -29,7 +30,7 @@ def prepare_data_folder() -> None:
         call_command("migrate", verbosity=0, skip_checks=True)
     except OperationalError as error:
         raise BadInput(f"The database cannot be opened: {str(error).splitlines()[0]}") from error
-    for cut_off_upload in settings.FILE_UPLOAD_TEMP_DIR.glob("*.upload*"):
+    for cut_off_upload in Path(str(settings.FILE_UPLOAD_TEMP_DIR)).glob("*.upload*"):
         cut_off_upload.unlink()
 
 

@@ -27,7 +27,7 @@ from annotator.vision.recording_files import RecordingFiles
 def store_original(study: Study, source: Path, sha256: str) -> None:
     files = RecordingFiles(study.folder / sha256)
     files.original.parent.mkdir(parents=True, exist_ok=True)
-    file_move_safe(source, files.original, allow_overwrite=True)
+    file_move_safe(str(source), str(files.original), allow_overwrite=True)
 
 
 def checksum(path: Path) -> str:

@@ -24,7 +24,7 @@ class AnyAccept(DefaultContentNegotiation):
 class MediaView(APIView):
     """Answers with its own media type, whatever the request accepts; errors stay JSON."""
 
-    content_negotiation_class = AnyAccept  # type: ignore[assignment]
+    content_negotiation_class = AnyAccept
 
 
 def file_response(request: Request, path: Path, content_type: str) -> HttpResponseBase:

@@ -50,7 +50,7 @@ class Portrait:
         """The hues of hair, skin and clothes, which exposure leaves alone, as a unit vector."""
         logs = np.log(self._pixels[::2, ::2] + np.float32(4))
         hues = (logs[..., ::2] - logs[..., 1:2]).clip(-0.79, 1.19)
-        inside = self._pixels[::2, ::2].any(axis=2).view(np.uint8)
+        inside = np.asarray(self._pixels[::2, ::2].any(axis=2)).view(np.uint8)
         counts = [
             cv2.calcHist([hues[part]], [0, 1], inside[part], [20, 20], [-0.8, 1.2] * 2)
             for part in (HAIR, SKIN, CLOTHES)

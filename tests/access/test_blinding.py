@@ -18,7 +18,14 @@ IDENTITY = {"file name": "zqfile", "participant": "zqperson", "group": "zqgroup"
 ANSWERS = {"comment": "zqcomment", "point": "123.456"}
 METADATA = {"title": "zqtitle"}
 SIGNED_OUT_ROUTES = {"healthz", "sign-in", "sign-out", "use-link", "join"}
-ANY_USERS_ROUTES = SIGNED_OUT_ROUTES | {"home", "leave-role", "account", "api-schema", "api-face-model", "api-studies"}
+ANY_USERS_ROUTES = SIGNED_OUT_ROUTES | {
+    "home",
+    "leave-role",
+    "account",
+    "api-schema",
+    "api-face-model",
+    "api-studies",
+}
 
 
 @pytest.fixture

@@ -63,7 +63,15 @@ def turned(vectors, angle):
 def test_pulling_a_mouth_corner_or_brow_leaves_the_other_side(run, prior, point, length, pinned, roll):
     face = turned(FACE, roll)
     moved = np.linalg.norm(dragged(run, prior, face, pinned, point, (0, length)) - face, axis=1)
-    own = (48, 60) if point in (48, 60) else (54, 64) if point > 47 else range(17, 22) if point < 22 else range(22, 27)
+    own = (
+        (48, 60)
+        if point in (48, 60)
+        else (54, 64)
+        if point > 47
+        else range(17, 22)
+        if point < 22
+        else range(22, 27)
+    )
     assert moved[[MIRROR[index] for index in own]].max() <= abs(length) / 10
 
 
@@ -116,7 +124,9 @@ def test_a_slid_point_stays_on_its_curve_and_between_its_neighbours(run, point, 
     face[:17] = 100 * np.column_stack([np.cos(step * np.arange(17)), np.sin(step * np.arange(17))])
     ((x, y),) = run("(...slide) => [...slid(model, ...slide).values()]", face, [point], length)
     assert np.hypot(x, y) == pytest.approx(100, abs=0.35)
-    assert np.arctan2(abs(y), x) == pytest.approx(step * point + np.clip(length / 100, -step, step), abs=0.002)
+    assert np.arctan2(abs(y), x) == pytest.approx(
+        step * point + np.clip(length / 100, -step, step), abs=0.002
+    )
 
 
 @given(angle=angles)

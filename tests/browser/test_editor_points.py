@@ -153,7 +153,18 @@ def test_every_kind_of_edit_is_undone_and_redone(edit):
     editor = edit(work)
     editor.press("5")
     answers = [editor.answer]
-    for keys in (["c"], ["o"], ["x"], ["ArrowUp"] * 3, ["t"], ["b"], ["w"], ["e"], ["k"], ["u", "a", "Enter"]):
+    for keys in (
+        ["c"],
+        ["o"],
+        ["x"],
+        ["ArrowUp"] * 3,
+        ["t"],
+        ["b"],
+        ["w"],
+        ["e"],
+        ["k"],
+        ["u", "a", "Enter"],
+    ):
         editor.press(*keys)
         assert editor.answer != answers[-1], keys
         answers.append(editor.answer)

@@ -61,7 +61,11 @@ def test_points_lie_on_the_pixels_that_they_name(edit, tmp_path):
     Image.fromarray(pixels).save(tmp_path / "dot.png")
     study = make_study()
     photo = add_recording(study, tmp_path / "dot.png")
-    editor = edit(assign(make_member(study, "annotator"), add_key_frame(photo, points=[(30, 20), *face_points(photo)[1:]])))
+    editor = edit(
+        assign(
+            make_member(study, "annotator"), add_key_frame(photo, points=[(30, 20), *face_points(photo)[1:]])
+        )
+    )
     half_pixel = editor.zoom / 2
     offsets = ((0, 0), (-half_pixel, 0), (half_pixel, 0), (0, -half_pixel), (0, half_pixel))
     centre, *edges = (editor.pixel("frame", editor.place(0) + offset)[0] for offset in offsets)
@@ -73,7 +77,9 @@ def test_points_lie_on_the_pixels_that_they_name(edit, tmp_path):
 
 def test_tone_and_nearby_frames_change_only_what_is_seen(edit):
     (blank,) = make_work(1)
-    work = assign(blank.member, add_key_frame(blank.recording, 6, points=with_corners(face_points(blank.recording))))
+    work = assign(
+        blank.member, add_key_frame(blank.recording, 6, points=with_corners(face_points(blank.recording)))
+    )
     editor = edit(work)
     grey = editor.place(16) - (20, 20)
     levels = [editor.pixel("frame", grey)[0]]
@@ -177,7 +183,10 @@ def test_locked_work_is_shown_and_cannot_be_changed(edit):
 def test_corrections_are_carried_by_the_tracked_motion_and_never_from_a_colleague(edit, tmp_path):
     write_demo_clip(tmp_path / "a.mp4", task="OPEN", weak_side=None, weakness=0, seed=0, repetitions=1, fps=6)
     study = make_study()
-    recording, mine, theirs = add_recording(study, tmp_path / "a.mp4"), *(make_member(study, "annotator") for _ in "ab")
+    recording, mine, theirs = (
+        add_recording(study, tmp_path / "a.mp4"),
+        *(make_member(study, "annotator") for _ in "ab"),
+    )
     frames = [add_key_frame(recording, index) for index in (0, 6, 8)]
     first, second = assign(mine, frames[0]), assign(mine, frames[1])
     colleagues = assign(theirs, frames[2])
@@ -204,7 +213,9 @@ def test_corrections_are_carried_by_the_tracked_motion_and_never_from_a_colleagu
 def test_a_calibration_face_stays_and_shows_colleagues_answers_once_submitted(edit):
     work, following = make_work(2, round="calibration")
     shifted = np.array(face_points(work.recording)) + np.array([8, 0])
-    submit(assign(make_member(work.study, "annotator"), work.key_frame, "calibration"), landmark_answer(shifted))
+    submit(
+        assign(make_member(work.study, "annotator"), work.key_frame, "calibration"), landmark_answer(shifted)
+    )
     editor = edit(work)
     halfway = editor.place(16) + np.array([4 * editor.zoom, 0])
     assert editor.pixel("overlay", halfway)[3] == 0

@@ -36,7 +36,9 @@ def test_offline_work_is_shown_as_unsaved_guards_the_tab_and_arrives_later(edit)
     first, second, third = make_work()
     editor = edit(first)
     page = editor.page
-    page.wait_for_function(f"() => performance.getEntries().some((entry) => entry.name.includes('{third.pk}/image'))")
+    page.wait_for_function(
+        f"() => performance.getEntries().some((entry) => entry.name.includes('{third.pk}/image'))"
+    )
     page.context.set_offline(True)
     submitted = edited(editor)
     editor.press("Enter")
@@ -51,7 +53,12 @@ def test_offline_work_is_shown_as_unsaved_guards_the_tab_and_arrives_later(edit)
 
     page.context.set_offline(False)
     editor.saved()
-    assert (stored(first), first.state, stored(second), second.state) == (submitted, "submitted", draft, "open")
+    assert (stored(first), first.state, stored(second), second.state) == (
+        submitted,
+        "submitted",
+        draft,
+        "open",
+    )
 
 
 def test_the_end_of_the_list_leads_on_only_when_everything_is_saved(edit):
@@ -144,7 +151,9 @@ def test_two_tabs_get_a_conflict_and_neither_edit_vanishes(edit, choice):
     one = edit(work)
     two = second_tab(one, work)
     # Its check for a newer answer is through before the other tab makes one.
-    two.page.wait_for_function(f"() => performance.getEntries().some((entry) => entry.name.endsWith('assignments/{work.pk}/'))")
+    two.page.wait_for_function(
+        f"() => performance.getEntries().some((entry) => entry.name.endsWith('assignments/{work.pk}/'))"
+    )
     theirs = edited(one)
     one.saved()
     edited(two, 30)

@@ -11,7 +11,9 @@ def make_work(count=3, *, round="first", **pre_label):
     """A new annotator's assignments on frames 2, 5, 8 and so on of one numbered clip."""
     study = make_study()
     member, recording = make_member(study, "annotator"), add_recording(study)
-    return [assign(member, add_key_frame(recording, 2 + 3 * index, **pre_label), round) for index in range(count)]
+    return [
+        assign(member, add_key_frame(recording, 2 + 3 * index, **pre_label), round) for index in range(count)
+    ]
 
 
 def stored(assignment):

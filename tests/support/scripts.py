@@ -10,7 +10,9 @@ ORIGIN = "https://scripts.invalid"
 def script_page(browser):
     """An empty page that can import any module by its path in the checkout. No request leaves the browser."""
     page = browser.new_page()
-    page.route(f"{ORIGIN}/**/*.js", lambda route: route.fulfill(path=ROOT / urlsplit(route.request.url).path[1:]))
+    page.route(
+        f"{ORIGIN}/**/*.js", lambda route: route.fulfill(path=ROOT / urlsplit(route.request.url).path[1:])
+    )
     page.route(f"{ORIGIN}/", lambda route: route.fulfill(body="<!doctype html>", content_type="text/html"))
     page.goto(ORIGIN)
     return page
