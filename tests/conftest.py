@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from django.db import connection
 from hypothesis import settings
 
 # Every module in tests/support may define fixtures.
@@ -11,6 +12,13 @@ pytest.register_assert_rewrite("tests.support")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(request):
+    """Parallel processes have a data folder each, where servers look for SQLite's file under its own name."""
+    if connection.vendor != "sqlite":
+        request.getfixturevalue("django_db_modify_db_settings_parallel_suffix")
 
 
 def pytest_addoption(parser):

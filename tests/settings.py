@@ -4,9 +4,15 @@ import atexit
 import os
 import shutil
 import tempfile
+from urllib.parse import urlsplit
 
 os.environ["FACEGOLD_DATA"] = tempfile.mkdtemp(prefix="facegold-tests-")
 atexit.register(shutil.rmtree, os.environ["FACEGOLD_DATA"], ignore_errors=True)
+if os.environ.get("REDIS_URL") and (process := os.environ.get("PYTEST_XDIST_WORKER")):
+    # A Redis database for each parallel process, or its workers would take another's messages.
+    os.environ["REDIS_URL"] = (
+        urlsplit(os.environ["REDIS_URL"])._replace(path=process.removeprefix("gw")).geturl()
+    )
 
 from webapp.settings import *  # noqa: F403
 from webapp.settings import DATA_DIR, DATABASES
