@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from annotator.actions import agreement, demo, exports, key_frames, planning, recordings
+from annotator.actions import agreement, brow_method, brows, demo, exports, key_frames, planning, recordings
 from annotator.actions.jobs import Progress
 from annotator.core.file_names import Filing
 from annotator.models import Job, Recording
@@ -17,10 +17,21 @@ def _recording(job: Job) -> Recording:
     return Recording.objects.get(jobs=job)
 
 
+def _brows(job: Job, _: Progress) -> None:
+    if job.recording_id:
+        brows.suggest_for_recording(_recording(job), **job.details)
+    else:
+        brows.suggest_for(job.study, job.study.recordings.filter(participant=job.details["participant"]))
+
+
 HANDLERS: dict[str, Callable[[Job, Progress], object]] = {
     Job.Kind.INGEST: _ingest,
     Job.Kind.TRACK: lambda job, progress: recordings.track_recording(_recording(job), progress),
     Job.Kind.PRE_LABEL: lambda job, progress: key_frames.prepare_key_frames(_recording(job), progress),
+    Job.Kind.BROWS: _brows,
+    Job.Kind.BROW_REFIT: lambda job, progress: brow_method.propose_weights(
+        job.study.members.get(pk=job.details["admin"]), progress
+    ),
     Job.Kind.PLAN: lambda job, _: planning.extend_plan(job.study),
     Job.Kind.AGREEMENT: lambda job, _: agreement.refresh_agreement(job.study),
     Job.Kind.EXPORT: lambda job, progress: exports.build_export(

@@ -10,6 +10,7 @@ from django.db import transaction
 from annotator.access.scope import ROLE_FOR_KIND
 from annotator.actions.answers import save_answer
 from annotator.actions.audit import record
+from annotator.actions.brows import suggest_for
 from annotator.actions.jobs import Progress, queue_job
 from annotator.actions.key_frames import prepare_key_frames
 from annotator.actions.people import add_member
@@ -48,6 +49,8 @@ CASES = (
 # The rest is left for the visitor, who completes a pair with each answer.
 ANSWERED_SHARE = 0.75
 SIMULATED_ERROR_SHARE = 0.006
+# Enough for a person to get into the rhythm of accepting suggestions.
+BROW_REPETITIONS = 5
 
 
 @transaction.atomic
@@ -73,8 +76,14 @@ def _add_clip(study: Study, case: Case, seed: int) -> tuple[uuid.UUID, "DemoClip
     name = f"{case.participant}_{case.task}_synthetic.mp4"
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / name
+        repetitions = BROW_REPETITIONS if case.task == "BROW" else 2
         clip = write_demo_clip(
-            path, task=case.task, weak_side=case.weak_side, weakness=case.weakness, seed=seed
+            path,
+            task=case.task,
+            weak_side=case.weak_side,
+            weakness=case.weakness,
+            seed=seed,
+            repetitions=repetitions,
         )
         recording = study.recordings.filter(file_name=name).first()
         if recording is None:
@@ -95,11 +104,30 @@ def _add_clip(study: Study, case: Case, seed: int) -> tuple[uuid.UUID, "DemoClip
     return recording.pk, clip
 
 
+def _simulated_raises(case: Case, clip: "DemoClip", random: "Generator") -> dict[str, Any]:
+    """The clip's true raises, with each edge a few frames inside, where a person first sees the movement."""
+    rests, peaks = ([frame for frame, _, phase in clip.key_frames if phase == p] for p in ("rest", "peak"))
+    side = {None: "both", "left": "right", "right": "left"}[case.weak_side]
+    intervals = [
+        {
+            "start_frame": rest + int(random.integers(1, 5)),
+            "end_frame": 2 * peak - rest - int(random.integers(1, 5)),
+            "label": "raise",
+            "side": side,
+        }
+        for rest, peak in zip(rests, peaks, strict=True)
+    ]
+    watched = [[0, len(clip.points) - 1]]
+    return {"intervals": intervals, "rejected": [], "watched": watched, "no_events": False, "unusable": ""}
+
+
 def _simulated_answer(
     assignment: Assignment, case: Case, clip: "DemoClip", random: "Generator"
 ) -> dict[str, Any]:
     from annotator.core.geometry import box_diagonal
 
+    if assignment.kind == Assignment.Kind.INTERVALS:
+        return _simulated_raises(case, clip, random)
     if assignment.key_frame:
         truth = clip.points[assignment.key_frame.frame_index]
         points = truth + random.normal(0, SIMULATED_ERROR_SHARE * box_diagonal(truth), truth.shape)
@@ -131,6 +159,8 @@ def fill_demo(study: Study, progress: Progress) -> None:
     study.save(update_fields=["engine"])
     for recording in study.recordings.all():
         prepare_key_frames(recording, progress=lambda _: None)
+    for participant in study.participants.all():
+        suggest_for(study, participant.recordings.all())
     members = list(study.members.filter(user__is_demo=True))
     random = default_rng(study.seed)
     with transaction.atomic():
@@ -140,8 +170,12 @@ def fill_demo(study: Study, progress: Progress) -> None:
         other_tasks = {"intervals": list(study.tasks.exclude(code="BROW"))}
         plan = Plan(double_pct=100, brow_double_pct=100, rating_repeat_pct=0)
         apply_plan(study, Design(plan, people, other_tasks), by=None)
+        brow_work = study.assignments.filter(kind=Assignment.Kind.INTERVALS)
+        # Both people have done one recording, and the others are open.
+        answered = list(brow_work.filter(recording__participant__code="S02"))
         for member in members:
             work = list(member.assignments.exclude(kind=Assignment.Kind.INTERVALS))
-            for assignment in work[: round(ANSWERED_SHARE * len(work))]:
-                answer = _simulated_answer(assignment, *clips[assignment.recording_id], random)
-                save_answer(assignment, key=uuid.uuid4(), based_on=0, answer=answer, submit=True, active_s=0)
+            answered += work[: round(ANSWERED_SHARE * len(work))]
+        for assignment in answered:
+            answer = _simulated_answer(assignment, *clips[assignment.recording_id], random)
+            save_answer(assignment, key=uuid.uuid4(), based_on=0, answer=answer, submit=True, active_s=0)

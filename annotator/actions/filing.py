@@ -6,6 +6,7 @@ from django.db import transaction
 
 from annotator.actions.agreement import queue_agreement
 from annotator.actions.audit import record
+from annotator.actions.brows import queue_for_participant, queue_suggestions
 from annotator.actions.jobs import queue_planning
 from annotator.actions.locks import lock_study
 from annotator.core.errors import BadInput
@@ -52,12 +53,16 @@ def file_recording(recording: Recording, filing: Filing, *, by: User | None) -> 
     lock_study(study)
     if not filing.participant and recording.assignments.exists():
         raise BadInput("Work on this recording has been handed out, so it needs a participant.")
+    was_of = recording.participant_id
     recording.participant = _participant(study, filing)
     recording.task = study.tasks.filter(code__iexact=filing.task).first()
     recording.visit = filing.visit
     recording.save(update_fields=["participant", "task", "visit"])
     forget_unused_participants(study)
     record(by, "recording.filed", recording)
+    if was_of is None or was_of != recording.participant_id:
+        queue_suggestions(recording)
+        queue_for_participant(study, was_of)
     queue_planning(study)
     queue_agreement(study)
 

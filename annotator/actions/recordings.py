@@ -13,13 +13,15 @@ from django.db import transaction
 from django.db.models import Max
 
 from annotator.actions.audit import record
+from annotator.actions.brows import queue_for_participant, queue_suggestions
 from annotator.actions.filing import check_filing, file_recording, forget_unused_participants
 from annotator.actions.jobs import Progress, queue_job
 from annotator.actions.key_frames import add_key_frames
 from annotator.actions.locks import lock_study
+from annotator.actions.uploads import check_arrived, end_upload
 from annotator.core.errors import BadInput
 from annotator.core.file_names import Filing, filing_from_name
-from annotator.models import Job, Recording, Study, User
+from annotator.models import Job, Recording, Study, Upload, User
 from annotator.models.work import STARTED
 from annotator.vision.recording_files import RecordingFiles
 
@@ -39,8 +41,6 @@ def checksum(path: Path) -> str:
 
 def receive_upload(study: Study, source: Path, file_name: str, given: Filing, *, by: User) -> Job | str:
     """Move the file into the study and queue its reading. A duplicate gives the first copy's name instead."""
-    if study.synthetic:
-        raise BadInput("The demo holds synthetic clips only. Create a study for your own recordings.")
     guessed = filing_from_name(file_name, set(study.tasks.values_list("code", flat=True)))
     filing = replace(guessed, **{field: value for field, value in asdict(given).items() if value})
     sha256 = checksum(source)
@@ -57,6 +57,15 @@ def receive_upload(study: Study, source: Path, file_name: str, given: Filing, *,
         job = queue_job(Job.Kind.INGEST, study, sha256=sha256, file_name=file_name, filing=asdict(filing))
         record(by, "recording.uploaded", job)
         return job
+
+
+def add_upload(upload: Upload, given: Filing) -> Job | str:
+    """If the filing is refused the upload stays, so that the file need not be sent again."""
+    check_arrived(upload)
+    admin = upload.owner
+    outcome = receive_upload(admin.study, upload.path, upload.name.rpartition("/")[2], given, by=admin.user)
+    end_upload(upload)
+    return outcome
 
 
 def _note_track(recording: Recording) -> None:
@@ -92,6 +101,9 @@ def ingest_recording(
         raise
     with transaction.atomic():
         lock_study(study)
+        # An import may have brought the same file in meanwhile.
+        if known := study.recordings.filter(sha256=sha256).first():
+            return known
         number = (study.recordings.aggregate(last=Max("number"))["last"] or 0) + 1
         recording = Recording(study=study, number=number, sha256=sha256, file_name=file_name, **asdict(facts))
         _note_track(recording)
@@ -117,6 +129,7 @@ def track_recording(recording: Recording, progress: Progress) -> None:
         _note_track(recording)
         recording.save(update_fields=["face_share", "face_box"])
         queue_job(Job.Kind.PRE_LABEL, recording.study, recording)
+        queue_suggestions(recording)
 
 
 @transaction.atomic
@@ -127,6 +140,7 @@ def delete_recording(recording: Recording, *, by: User) -> None:
     record(by, "recording.deleted", recording)
     transaction.on_commit(partial(shutil.rmtree, recording.files.original.parent, ignore_errors=True))
     recording.delete()
+    queue_for_participant(recording.study, recording.participant_id)
     forget_unused_participants(recording.study)
 
 

@@ -20,6 +20,57 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Job",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("ingest", "Reading"),
+                            ("import_check", "Checking an import"),
+                            ("import", "Importing"),
+                            ("track", "Tracking"),
+                            ("pre_label", "Pre-labelling"),
+                            ("brows", "Suggesting eyebrow events"),
+                            ("brow_refit", "Refitting the eyebrow detector"),
+                            ("plan", "Handing out new work"),
+                            ("agreement", "Measuring agreement"),
+                            ("export", "Exporting"),
+                            ("demo", "Making the demo"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("details", models.JSONField(default=dict)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("queued", "Queued"),
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                            ("refused", "Refused"),
+                        ],
+                        default="queued",
+                        max_length=20,
+                    ),
+                ),
+                ("progress", models.FloatField(default=0)),
+                ("message", models.TextField(blank=True)),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("heartbeat_at", models.DateTimeField(null=True)),
+            ],
+            options={
+                "ordering": ["created_at"],
+            },
+        ),
+        migrations.CreateModel(
             name="KeyFrame",
             fields=[
                 (
@@ -30,6 +81,7 @@ class Migration(migrations.Migration):
                 ("frame_index", models.PositiveIntegerField()),
                 ("repetition", models.PositiveSmallIntegerField(null=True)),
                 ("phase", models.CharField(blank=True, max_length=20)),
+                ("box", models.JSONField(null=True)),
                 ("prepared", models.BooleanField(default=False)),
                 ("engine_ran", models.BooleanField(default=False)),
             ],
@@ -230,6 +282,37 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Import",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("options", models.JSONField(default=dict)),
+                ("probes", models.JSONField(default=dict)),
+                ("report", models.JSONField(null=True)),
+                (
+                    "job",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="annotator.job",
+                    ),
+                ),
+                (
+                    "owner",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotator.member"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Export",
             fields=[
                 (
@@ -347,6 +430,16 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(
                 on_delete=django.db.models.deletion.CASCADE,
                 related_name="key_frames",
+                to="annotator.recording",
+            ),
+        ),
+        migrations.AddField(
+            model_name="job",
+            name="recording",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="jobs",
                 to="annotator.recording",
             ),
         ),
@@ -749,69 +842,12 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
-        migrations.CreateModel(
-            name="Job",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False),
-                ),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[
-                            ("ingest", "Reading"),
-                            ("track", "Tracking"),
-                            ("pre_label", "Pre-labelling"),
-                            ("brows", "Suggesting eyebrow events"),
-                            ("brow_refit", "Refitting the eyebrow detector"),
-                            ("plan", "Handing out new work"),
-                            ("agreement", "Measuring agreement"),
-                            ("export", "Exporting"),
-                            ("demo", "Making the demo"),
-                        ],
-                        max_length=20,
-                    ),
-                ),
-                ("details", models.JSONField(default=dict)),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[
-                            ("queued", "Queued"),
-                            ("running", "Running"),
-                            ("done", "Done"),
-                            ("failed", "Failed"),
-                            ("refused", "Refused"),
-                        ],
-                        default="queued",
-                        max_length=20,
-                    ),
-                ),
-                ("progress", models.FloatField(default=0)),
-                ("message", models.TextField(blank=True)),
-                ("attempts", models.PositiveSmallIntegerField(default=0)),
-                ("heartbeat_at", models.DateTimeField(null=True)),
-                (
-                    "recording",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="jobs",
-                        to="annotator.recording",
-                    ),
-                ),
-                (
-                    "study",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="jobs", to="annotator.study"
-                    ),
-                ),
-            ],
-            options={
-                "ordering": ["created_at"],
-            },
+        migrations.AddField(
+            model_name="job",
+            name="study",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="jobs", to="annotator.study"
+            ),
         ),
         migrations.CreateModel(
             name="DisputeRules",
@@ -844,6 +880,7 @@ class Migration(migrations.Migration):
                 ),
                 ("method", models.CharField(default="fitted", max_length=40)),
                 ("weights", models.JSONField(null=True)),
+                ("fitted_on", models.JSONField(default=list)),
                 ("proposal", models.JSONField(null=True)),
                 (
                     "study",
@@ -982,6 +1019,27 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
             },
+        ),
+        migrations.CreateModel(
+            name="Upload",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("name", models.CharField(max_length=500)),
+                ("size_bytes", models.PositiveBigIntegerField()),
+                ("modified", models.CharField(max_length=40)),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="uploads",
+                        to="annotator.member",
+                    ),
+                ),
+            ],
         ),
         migrations.AddConstraint(
             model_name="user",
@@ -1183,6 +1241,12 @@ class Migration(migrations.Migration):
                     ("rating_repeat_pct__lte", 100),
                 ),
                 name="shares_are_percentages",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="upload",
+            constraint=models.UniqueConstraint(
+                fields=("owner", "name", "size_bytes", "modified"), name="one_upload_per_file"
             ),
         ),
     ]

@@ -50,6 +50,8 @@ class BrowMethod(models.Model):
     method = models.CharField(max_length=40, default="fitted")
     # Null: the weights that come with the product.
     weights = models.JSONField(null=True)
+    # The recordings whose gold those weights have seen.
+    fitted_on = models.JSONField(default=list)
     # The latest refit, until an admin adopts or discards it.
     proposal = models.JSONField(null=True)
 

@@ -146,6 +146,11 @@ export class Editor extends EventTarget {
     this.#record(verdict, this.selected);
   }
 
+  /** Replaces the marks as one step. @param {Partial<Marks>} marks */
+  take(marks) {
+    this.#record(marks, null);
+  }
+
   undo() {
     this.selected = this.history.present.before;
     this.history.undo();

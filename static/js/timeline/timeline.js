@@ -74,7 +74,8 @@ export class Timeline {
   }
 
   refresh() {
-    this.#request ||= requestAnimationFrame(() => {
+    if (this.#request) return;
+    this.#request = requestAnimationFrame(() => {
       this.#request = 0;
       this.#draw();
     });
