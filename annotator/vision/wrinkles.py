@@ -4,11 +4,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-# The patch, in distances between the eyes' centres: how wide, and from where to where above the eyes.
-WIDTH, LOW, HIGH = 0.4, 0.14, 0.5
-COLUMNS, ROWS = 24, 6
+# The patch, in distances between the eyes' centres. It hangs on the brows' inner ends, clear of glasses.
+WIDTH, ABOVE, BELOW = 0.4, 0.22, 0.04
+COLUMNS, ROWS = 32, 3
 # Samples to a cell, across and down. Averaging them keeps pores and noise out.
-ACROSS, DOWN = 3, 8
+ACROSS, DOWN = 3, 10
 DARKEST = 16
 
 
@@ -17,13 +17,13 @@ def furrow_depth(pixels: NDArray[np.uint8], points: NDArray[np.floating]) -> flo
 
     pixels: (height, width, 3) RGB. points: (68, 2). NaN where the patch leaves the picture.
     """
-    right_outer, right_inner, left_inner, left_outer = (complex(*points[n]) for n in (36, 39, 42, 45))
-    across = (left_inner + left_outer - right_inner - right_outer) / 2
-    corner = (left_inner + right_inner) / 2 - across * (WIDTH / 2 + HIGH * 1j)
-    right, down = across * WIDTH, across * (HIGH - LOW) * 1j
+    at = [complex(x, y) for x, y in points[[36, 39, 42, 45, 21, 22]].tolist()]
+    across = (at[2] + at[3] - at[0] - at[1]) / 2
+    corner = (at[4] + at[5]) / 2 - across * (WIDTH / 2 + ABOVE * 1j)
+    right, down = across * WIDTH, across * (ABOVE + BELOW) * 1j
     height, width = pixels.shape[:2]
     corners = (corner, corner + right, corner + down, corner + right + down)
-    if not all(0 <= at.real < width and 0 <= at.imag < height for at in corners):
+    if not all(0 <= one.real < width and 0 <= one.imag < height for one in corners):
         return np.nan
     size = COLUMNS * ACROSS, ROWS * DOWN
     right, down = right / size[0], down / size[1]

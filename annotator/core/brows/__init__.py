@@ -1,0 +1,1 @@
+"""Suggesting eyebrow raises and frowns from tracked points."""
