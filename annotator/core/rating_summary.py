@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from annotator.core.bootstrap import Estimate, mean_estimate, numbered, undefined
 from annotator.core.groups import compare_groups
 from annotator.core.rater_agreement import Agreement, Scores
+from annotator.core.scale import TOTAL
 
-TOTAL = "total"
 # Beyond this many raters there are over 400 pairs, and only the pooled figures are given.
 MAX_RATERS_FOR_PAIRS = 30
 MAX_LEVELS_FOR_TABLE = 11

@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
+TOTAL = "total"
+
 
 @dataclass(frozen=True)
 class Aspect:

@@ -32,6 +32,8 @@ class FaceRecord(Filed):
     frame_index: int | None = None
     time_s: float | None = None
     frame_count: int = 0  # Of the video.
+    box: tuple[float, ...] | None = None  # Left, top, right and bottom, in the NeuroFace layout.
+    is_prediction: bool = False  # The file says that a model placed it.
     # More columns for the tidy tables. The faces of one export all have the same keys.
     extra: Mapping[str, Cell] = field(default_factory=dict)
     place: str = ""  # Where a reader found it, to start a message with.
@@ -50,6 +52,7 @@ class RatingRecord(Filed):
     round: str = "first"
     cannot_rate: Mapping[str, str] = field(default_factory=dict)  # The reason, by the aspect's key.
     comment: str = ""
+    note: str = ""  # From a reader: a line to show although the record is usable.
     extra: Mapping[str, Cell] = field(default_factory=dict)
     place: str = ""
 
@@ -81,3 +84,13 @@ class Media(NamedTuple):
 
 # A reader yields the refusal of one face or row, and raises that of a whole file.
 Found = Iterator[FaceRecord | RatingRecord | BadInput]
+
+
+def or_refusal(found: Found) -> Found:
+    """One file among several: if it is bad, it does not stop the others."""
+    try:
+        yield from found
+    except BadInput as refusal:
+        yield refusal
+    except OSError as error:
+        yield BadInput(f"{error.filename}: cannot be read ({error.strerror}).")

@@ -1,8 +1,12 @@
 """Where writers put their files: a folder or a zip. One file is open at a time."""
 
 import io
+import shutil
+import tempfile
 import zipfile
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
 from typing import IO
 
@@ -55,3 +59,14 @@ class ZipSink(Sink):
             entry.compress_type = self.archive.compression
             entry._compresslevel = self.archive.compresslevel  # type: ignore[attr-defined]
         return self.archive.open(entry, "w", force_zip64=self.large_files)
+
+
+@contextmanager
+def packed(sink: Sink, name: str, compression: int = zipfile.ZIP_DEFLATED) -> Iterator[Sink]:
+    """One file that is itself a zip, as .xlsx and .npz are. Its bytes are the same in any sink."""
+    with tempfile.TemporaryFile() as spool:
+        with zipfile.ZipFile(spool, "w", compression, compresslevel=1) as archive:
+            yield ZipSink(archive, large_files=False)  # Excel is strict about zip64.
+        spool.seek(0)
+        with sink.open(name) as stream:
+            shutil.copyfileobj(spool, stream)

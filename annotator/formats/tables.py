@@ -1,22 +1,20 @@
 """Tables in and out: CSV, TSV and XLSX as people save them, and CSV that is safe in a spreadsheet."""
 
 import csv
-import io
 import re
 import unicodedata
-import warnings
-import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import count, islice
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 from annotator.core.errors import BadInput
+from annotator.formats.documents import check_size
+from annotator.formats.workbooks import MAX_COLUMNS, read_sheets
 
 MAX_BYTES = 200 * 1024**2
-MAX_COLUMNS = 1000
 MAX_ROWS = 2_000_000
 HEADER_WITHIN_ROWS = 50
 SEPARATORS = ",;\t|"
@@ -24,11 +22,19 @@ MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–",
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,2})?", re.IGNORECASE)
 THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+# Text that already starts with apostrophes gets one more, so that reading can take exactly one away.
+FORMULA = re.compile(f"'*[{re.escape(''.join(FORMULA_STARTS))}]")
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 
 # A row that cannot be split into cells is None.
 NumberedRows = Iterator[tuple[int, list[str] | None]]
 
 
+class NoSuchTable(BadInput):
+    """The file can be read, but has no header with the columns asked for."""
+
+
+@lru_cache(maxsize=4096)
 def column_key(heading: str) -> str:
     """A heading without its case and punctuation: "Symmetry (SLP1)" is symmetry_slp1."""
     return "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", heading).casefold()))
@@ -52,6 +58,7 @@ class Header:
     places: dict[str, int]
     repeated: frozenset[str]
     comma_is_decimal: bool
+    separator: str = ""  # Empty in a workbook.
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +75,10 @@ class Row:
         if column in self.header.repeated:
             raise BadInput(f"{self.header.path}: more than one column is headed {column}.")
         place = self.header.places.get(column, MAX_COLUMNS)
-        return self.cells[place] if place < len(self.cells) else ""
+        cell = self.cells[place].strip() if place < len(self.cells) else ""
+        if self.header.separator and cell.startswith("'") and FORMULA.match(cell):
+            cell = cell[1:]
+        return unicodedata.normalize("NFC", cell)
 
     def number(self, column: str) -> float | None:
         """The cell as a finite number, or None if it is empty or says NA."""
@@ -94,62 +104,60 @@ def read_table(path: Path, *layouts: Sequence[str]) -> Table:
 
     Columns are named by their column_key. Empty rows, and whatever stands above the header, are skipped.
     """
+    header, rows = stream_table(path, *layouts)
+    return Table(tuple(header.places), list(rows))
+
+
+def stream_table(path: Path, *layouts: Sequence[str]) -> tuple[Header, Iterator[Row]]:
+    """As read_table, with one row in memory at a time."""
     if not path.exists() or path.is_dir():
         raise BadInput(f"{path}: {'a folder, not a table' if path.is_dir() else 'no such file'}.")
-    is_workbook = path.suffix.lower() in (".xlsx", ".xlsm")
     if path.suffix.lower() in (".xls", ".ods", ".numbers"):
         raise BadInput(f"{path}: save it as .xlsx or as CSV first.")
-    _check_size(path, path.stat().st_size)
+    check_size(path, path.stat().st_size, MAX_BYTES)
+    candidates: Iterable[tuple[str, NumberedRows]]
+    if path.suffix.lower() in WORKBOOK_SUFFIXES:
+        candidates = (("", rows) for rows in read_sheets(path))
+    else:
+        # The right separator is the one that reveals the header.
+        candidates = ((separator, _split(path, separator)) for separator in SEPARATORS)
     nearest = list(layouts[0])
-    for separator, rows in _sheets(path) if is_workbook else _splits(path):
+    for separator, rows in candidates:
         for _, cells in islice(rows, HEADER_WITHIN_ROWS):
-            keys = [column_key(cell) for cell in (cells or [])[:MAX_COLUMNS]]
-            lacking = min(([name for name in layout if name not in keys] for layout in layouts), key=len)
+            keys = [column_key(cell[:200]) for cell in (cells or [])[:MAX_COLUMNS]]
+            places = {key: place for place, key in enumerate(keys) if key}
+            lacking = min(([name for name in layout if name not in places] for layout in layouts), key=len)
             if not lacking:
-                return _table(path, keys, rows, separator)
-            if len(lacking) < len(nearest) and any(name in keys for layout in layouts for name in layout):
+                repeated = frozenset(key for place, key in enumerate(keys) if key and places[key] != place)
+                header = Header(path, places, repeated, separator == ";", separator)
+                return header, _filled_rows(header, len(keys), rows)
+            if len(lacking) < len(nearest) and any(name in places for layout in layouts for name in layout):
                 nearest = lacking
-    raise BadInput(
+    raise NoSuchTable(
         f"{path}: found no column headed {' or '.join(nearest)}; it needs {', '.join(layouts[0])}."
     )
 
 
-def _check_size(path: Path, size_bytes: int) -> None:
-    if size_bytes > MAX_BYTES:
-        raise BadInput(f"{path}: holds more than {MAX_BYTES // 1024**2} MB, the limit for a table.")
-
-
-def _table(path: Path, keys: list[str], rows: NumberedRows, separator: str) -> Table:
-    places = {key: place for place, key in enumerate(keys) if key}
-    repeated = frozenset(key for key in places if keys.count(key) > 1)
-    header = Header(path, places, repeated, comma_is_decimal=separator == ";")
-    kept = []
+def _filled_rows(header: Header, width: int, rows: NumberedRows) -> Iterator[Row]:
     for line, cells in rows:
         if line > MAX_ROWS:
-            raise BadInput(f"{path}: has more than {MAX_ROWS:,} rows, the limit for a table.")
+            raise BadInput(f"{header.path}: has more than {MAX_ROWS:,} rows, the limit for a table.")
+        row = Row(header, line, cells or [])
         if cells is None:
-            raise Row(header, line, []).error("a closing quote is missing or misplaced.")
-        row = Row(header, line, [unicodedata.normalize("NFC", cell.strip()) for cell in cells])
+            raise row.error("a closing quote is missing or misplaced.")
         # In a workbook, notes may stand beside the table. In text, extra cells mean shifted columns.
-        if separator and any(row.cells[len(keys) :]):
+        if header.separator and any(map(str.strip, cells[width:])):
             raise row.error(
-                f"has more cells than the header. Put quotes round a cell that holds {separator!r}."
+                f"has more cells than the header. Put quotes round a cell that holds {header.separator!r}."
             )
-        if any(row.cells[: len(keys)]):
-            kept.append(row)
-    return Table(tuple(places), kept)
+        if any(map(str.strip, cells[:width])):
+            yield row
 
 
-def _splits(path: Path) -> Iterator[tuple[str, NumberedRows]]:
-    """The text split by each separator in turn. The right one is the one that reveals the header."""
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise BadInput(f"{path}: not UTF-8 text. Save it as “CSV UTF-8” or as .xlsx.") from None
-
-    def split(separator: str) -> NumberedRows:
+def _split(path: Path, separator: str) -> NumberedRows:
+    with path.open(encoding="utf-8-sig") as stream:
         # Strict, or a quote that is never closed would swallow the rows after it without a word.
-        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+        reader = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=True)
         for line in count(1):
             try:
                 yield line, next(reader)
@@ -157,45 +165,8 @@ def _splits(path: Path) -> Iterator[tuple[str, NumberedRows]]:
                 return
             except csv.Error:
                 yield line, None
-
-    return ((separator, split(separator)) for separator in SEPARATORS)
-
-
-def _cell_text(cell: Any) -> str:
-    if cell.value is None:
-        return ""
-    # A code such as 007 is often the number 7 with the format 000.
-    if type(cell.value) is int and set(cell.number_format) == {"0"}:
-        return str(cell.value).zfill(len(cell.number_format))
-    return str(cell.value)
-
-
-def _sheets(path: Path) -> Iterator[tuple[str, NumberedRows]]:
-    import openpyxl
-
-    # A damaged workbook fails in zipfile, zlib, the XML parser or openpyxl, with no common type.
-    damaged = BadInput(f"{path}: not an .xlsx workbook, or a damaged or password-protected one.")
-
-    def read(sheet: Any) -> NumberedRows:
-        sheet.reset_dimensions()  # Some programs declare a wrong size, and rows past it would be lost.
-        try:
-            for line, cells in enumerate(sheet.iter_rows(), start=1):
-                yield line, [_cell_text(cell) for cell in cells[:MAX_COLUMNS]]
-        except Exception:
-            raise damaged from None
-
-    with path.open("rb") as stream:
-        try:
-            _check_size(path, sum(entry.file_size for entry in zipfile.ZipFile(stream).infolist()))
-            with warnings.catch_warnings(action="ignore"):  # About styles, which are not read.
-                workbook = openpyxl.load_workbook(stream, read_only=True, data_only=True)
-        except BadInput:
-            raise
-        except Exception:
-            raise damaged from None
-        with closing(workbook):
-            for sheet in workbook.worksheets:
-                yield "", read(sheet)
+            except UnicodeDecodeError:
+                raise BadInput(f"{path}: not UTF-8 text. Save it as “CSV UTF-8” or as .xlsx.") from None
 
 
 class TextSink(Protocol):
@@ -204,7 +175,7 @@ class TextSink(Protocol):
 
 def _safe(value: object) -> object:
     if isinstance(value, str):
-        return f"'{value}" if value.startswith(FORMULA_STARTS) else value
+        return f"'{value}" if FORMULA.match(value) else value
     return None if value != value else value
 
 
@@ -216,3 +187,13 @@ def write_csv(stream: TextSink, header: Sequence[str], rows: Iterable[Iterable[o
     writer = csv.writer(stream)
     writer.writerow(map(_safe, header))
     writer.writerows(map(_safe, row) for row in rows)
+
+
+class _Echo:
+    def write(self, text: str) -> str:
+        return text
+
+
+def csv_start(cells: Iterable[object]) -> str:
+    """Cells as write_csv writes them, without the line's end."""
+    return csv.writer(_Echo()).writerow(map(_safe, cells)).removesuffix("\r\n")

@@ -1,0 +1,129 @@
+"""JSON and XML files from elsewhere, read within limits, and text that is safe inside XML."""
+
+import json
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+from xml.sax.saxutils import escape
+
+from lxml import etree
+
+from annotator.core.errors import BadInput
+
+MB = 1024**2
+MAX_STREAMED_BYTES = 2048 * MB
+MAX_LOADED_BYTES = 256 * MB
+MAX_ITEM_BYTES = 16 * MB
+MAX_FOLDER_FILES = 1_000_000
+NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+BETWEEN_ITEMS = re.compile(r"[\s,]*")
+# lxml's element class is private, and it ships no types.
+Element = Any
+
+
+def xml_text(text: str) -> str:
+    """For an element or a double-quoted attribute. Characters that XML cannot hold become U+FFFD."""
+    return escape(NOT_IN_XML.sub("\ufffd", text), {'"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"})
+
+
+def check_size(path: Path, size_bytes: int, limit_bytes: int) -> None:
+    if size_bytes > limit_bytes:
+        raise BadInput(f"{path}: holds more than {limit_bytes // MB} MB, the limit for such a file.")
+
+
+@contextmanager
+def reading(path: Path, limit_bytes: int) -> Iterator[None]:
+    """Checks the size, and turns each way in which a file can be unreadable into one line."""
+    try:
+        check_size(path, path.stat().st_size, limit_bytes)
+        yield
+    except OSError as error:
+        raise BadInput(f"{path}: cannot be read ({error.strerror}).") from None
+    except UnicodeDecodeError:
+        raise BadInput(f"{path}: not UTF-8 text.") from None
+    except RecursionError:
+        raise BadInput(f"{path}: its JSON is nested too deeply.") from None
+    except etree.XMLSyntaxError as error:
+        raise BadInput(f"{path}: broken or cut-off XML ({' '.join(error.msg.split())[:200]}).") from None
+    except ValueError as error:
+        raise BadInput(f"{path}: broken or cut-off JSON ({str(error)[:200]}).") from None
+
+
+def load_json(path: Path, object_hook: Callable[[dict[str, Any]], Any] | None = None) -> Any:
+    with reading(path, MAX_LOADED_BYTES):
+        return json.loads(path.read_text("utf-8-sig"), object_hook=object_hook)
+
+
+def json_items(path: Path) -> Iterator[Any]:
+    """The objects of a JSON list, one in memory at a time. A lone object counts as a list of one."""
+    decode = json.JSONDecoder().raw_decode
+    with reading(path, MAX_STREAMED_BYTES), path.open(encoding="utf-8-sig") as stream:
+        text, start, count = stream.read(MB).lstrip(), 1, 0
+        if not text.startswith("["):
+            yield load_json(path)
+            return
+        while True:
+            start = BETWEEN_ITEMS.match(text, start).end()  # type: ignore[union-attr]
+            if text.startswith("]", start):
+                if text[start + 1 :].strip() or stream.read(MB).strip():
+                    raise ValueError("there is more after the end of the list")
+                return
+            try:
+                item, start = decode(text, start)
+            except json.JSONDecodeError as error:
+                more = stream.read(MB)
+                if not more or len(text) - start > MAX_ITEM_BYTES:
+                    raise ValueError(f"{error.msg}: item {count + 1} of the list") from None
+                text, start = text[start:] + more, 0
+            else:
+                count += 1
+                yield item
+
+
+def write_json_list(stream: IO[str], items: Iterable[str]) -> None:
+    stream.write("[")
+    for number, item in enumerate(items):
+        stream.write((",\n" if number else "\n") + item)
+    stream.write("\n]")
+
+
+def parse_xml(stream: Any, **events: Any) -> Any:
+    return etree.iterparse(stream, resolve_entities=False, load_dtd=False, no_network=True, **events)
+
+
+def xml_root(path: Path) -> str:
+    with reading(path, MAX_STREAMED_BYTES), path.open("rb") as stream:
+        _, root = next(parse_xml(stream, events=("start",)))
+        # Entities are declared there, and libxml2 expands them in attributes whatever it is told.
+        if root.getroottree().docinfo.doctype:
+            raise BadInput(f"{path}: has a DOCTYPE, which is not read. Annotation files need none.")
+        return root.tag
+
+
+def xml_elements(path: Path, root: str, *tags: str) -> Iterator[Element]:
+    """Each element with one of the tags, once it is complete. Clear it to keep memory flat."""
+    if xml_root(path) != root:
+        raise BadInput(f"{path}: its outermost element is not <{root}>.")
+    with reading(path, MAX_STREAMED_BYTES), path.open("rb") as stream:
+        for _, element in parse_xml(stream, tag=tags, remove_blank_text=True, remove_comments=True):
+            yield element
+
+
+def attributes(path: str) -> Callable[[Element], list[str]]:
+    """Fetches one attribute of all children in a single call, which is far quicker than a loop."""
+    return etree.XPath(path, smart_strings=False, regexp=False)
+
+
+def files_under(folder: Path) -> list[Path]:
+    """In order of name. Hidden files are left out: macOS puts one beside each file that it copies."""
+    files: list[Path] = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        here = Path(parent)
+        files += (here / name for name in sorted(names) if not name.startswith((".", "~$")))
+        if len(files) > MAX_FOLDER_FILES:
+            raise BadInput(f"{folder}: has more than {MAX_FOLDER_FILES:,} files, the limit for a folder.")
+    return files
