@@ -14,6 +14,7 @@ SUBCOMMANDS = {
     "link": "annotator.management.link",
     "export": "annotator.management.export",
     "landmarks": "annotator.management.landmarks",
+    "brows": "annotator.management.brows",
     "agreement": "annotator.management.agreement",
     "models": "annotator.management.models",
 }

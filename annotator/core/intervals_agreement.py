@@ -168,7 +168,12 @@ def summarise_people(counts: Sequence[Mapping[str, float]], participants: Sequen
 def summarise_suggestions(
     counts: Sequence[Mapping[str, float]], participants: Sequence[str]
 ) -> dict[str, Any]:
-    """summarise_people with the suggestions as A, and under "classes" the rows of the paper's Table 2."""
+    """summarise_people with the suggestions as A, and "classes"."""
+    return {**summarise_people(counts, participants), "classes": summarise_classes(counts)}
+
+
+def summarise_classes(counts: Sequence[Mapping[str, float]]) -> dict[str, dict[str, float | None]]:
+    """The rows of the paper's Table 2."""
 
     def total(name: str, grades: str) -> float:
         return sum(one.get(f"{name}:{grade}", 0) for one in counts for grade in grades)
@@ -188,4 +193,4 @@ def summarise_suggestions(
             "type_match": share(total("same_type", grades), total("right", grades)),
             "duration_s": total("duration_s", grades),
         }
-    return {**summarise_people(counts, participants), "classes": classes}
+    return classes

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from annotator.core.intervals import EVENT_GRADES, QUIET, SIDES, UNSEEN, Interval, Segment
 from annotator.formats.marks import MAX_SECONDS, SIDE_TIERS, Mark, MarkFile
-from annotator.formats.tables import FORMULA_STARTS, MAX_ROWS, MISSING, Row, read_table, write_csv
+from annotator.formats.tables import MAX_ROWS, MISSING, Row, read_table, write_csv
 
 COLUMNS = ("start_s", "end_s", "start_frame", "end_frame", "label", "side", "class", "score")
 FRAMES = ("start_frame", "end_frame")
@@ -39,8 +39,6 @@ def read_interval_csv(path: Path) -> MarkFile:
     marks, unlabelled = [], 0
     for row in table.rows:
         text, grade = row.text(text_column), row.text("class").upper()
-        if text.startswith("'") and text[1:].startswith(FORMULA_STARTS):
-            text = text[1:]
         if text.casefold() in MISSING:
             text = ""
         seconds, frames = _seconds(row, times) if times else None, _frames(row)

@@ -103,7 +103,7 @@ def guessed_meanings(file: MarkFile) -> dict[tuple[str, str], Meaning]:
 def intervals_in(
     file: MarkFile, times_s: NDArray[np.float64], meanings: Meanings | None = None
 ) -> list[Interval]:
-    """The file as a person's answer on a recording's frames, unchanged or refused. Classes D and E are none."""
+    """The file as a person's answer on a recording's frames, unchanged or refused. D and E are no events."""
     events = [one for one in _events(file, times_s, meanings) if one.grade in SURE_GRADES]
     intervals = [Interval(one.start_frame, one.end_frame, one.label, one.side) for one in joined(events)]
     try:
@@ -116,7 +116,7 @@ def intervals_in(
 def suggestions_in(
     file: MarkFile, times_s: NDArray[np.float64], meanings: Meanings | None = None
 ) -> tuple[list[Segment], list[str]]:
-    """The file's events as suggestions, and notes. Of two on one brow, the earlier keeps the shared frames."""
+    """The file's events as suggestions, and notes. Of two on one brow, the earlier keeps the overlap."""
     free_from, kept, cut = dict.fromkeys(BROWS, 0), [], 0
     for one in joined(_events(file, times_s, meanings)):
         brows = list(filter(one.moves, BROWS))

@@ -78,7 +78,7 @@ def _block(headings: Headings, lines: list[tuple[int, str]], places: Sequence[in
         with suppress(ValueError):
             return np.loadtxt(texts, delimiter=separator, usecols=places, comments=None, ndmin=2)
     names = [headings.names[place] for place in places]
-    header = Header(headings.path, dict(zip(names, places, strict=True)), frozenset(), separator == ";")
+    header = Header(headings.path, dict(zip(names, places, strict=True)), frozenset(), separator)
     width = max(place for place, name in enumerate(headings.names) if name) + 1
     rows = []
     for number, text in lines:
@@ -95,7 +95,7 @@ def _block(headings: Headings, lines: list[tuple[int, str]], places: Sequence[in
 def _number(row: Row, name: str) -> float | None:
     text = row.text(name)
     with suppress(ValueError):
-        return float(text.replace(",", ".") if row.header.comma_is_decimal else text)
+        return float(text.replace(",", ".") if row.header.separator == ";" else text)
     # As C++ prints a failed calculation on Windows, and as pandas and R print `success`.
     spelled = {"-nan(ind)": None, "nan(ind)": None, "true": 1.0, "false": 0.0}
     return spelled[text.lower()] if text.lower() in spelled else row.number(name)

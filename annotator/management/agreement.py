@@ -159,3 +159,53 @@ def landmarks(a: Path, b: Path, sheet: Path | None, as_json: bool) -> None:
         "notes": notes,
     }
     _finish(result, landmark_tables.as_text(summary), as_json, pairs.problems)
+
+
+@agreement.command()
+@click.argument("a", type=click.Path(path_type=Path))
+@click.argument("b", type=click.Path(path_type=Path))
+@click.option(
+    "--tier", "tiers", multiple=True, help="Compare only this tier, or these. By default the brows'."
+)
+@click.option(
+    "--label",
+    "labels",
+    multiple=True,
+    metavar="TEXT=LABEL",
+    help="Count a text, or all of a tier, as this label: up=raise. With no LABEL, leave it out.",
+)
+@click.option("--fps", type=click.FloatRange(1, 1000), help="For a table that has frames and no seconds.")
+@click.option(
+    "--participants", type=click.Path(path_type=Path), help="A table with the columns file and participant."
+)
+@JSON_OPTION
+def intervals(
+    a: Path,
+    b: Path,
+    tiers: tuple[str, ...],
+    labels: tuple[str, ...],
+    fps: float | None,
+    participants: Path | None,
+    as_json: bool,
+) -> None:
+    """F1, edges and frame-wise kappa between two sets of eyebrow events.
+
+    A and B are EAF, TextGrid or CSV files. They may be folders of them too, which are paired by name, or
+    tables with a column headed video. If one holds the suggestions of “facegold brows”, classes A to C count
+    as its events, and each class is measured against the other as in Rauzy and Goujon's Table 2.
+    """
+    from annotator.formats.interval_sets import read_participants, read_set
+    from annotator.reports.agreement import interval_tables
+    from annotator.reports.agreement.interval_pairs import Reading, compare_sets
+
+    if wrong := next((one for one in labels if "=" not in one), None):
+        raise BadInput(f"--label {wrong}: give TEXT=LABEL, such as up=raise.")
+    reading = Reading(tiers, dict(one.rsplit("=", 1) for one in labels), fps)
+    sets = read_set(a), read_set(b)
+    problems = [problem for one in sets for problem in one.problems]
+    if not all(one.recordings for one in sets):
+        _fail_on(problems)
+    summary, notes = compare_sets(*sets, reading, read_participants(participants) if participants else {})
+    estimates = {name: name for name, one in summary.items() if isinstance(one, dict) and "value" in one}
+    result = {**summary, **_flat({**summary, "n": summary["recordings"]}, estimates), "notes": notes}
+    _finish(result, interval_tables.as_text(summary), as_json, problems)

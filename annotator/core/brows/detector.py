@@ -65,9 +65,8 @@ def events_of(curve: Curve, recording: Signals, label: str, function: Function) 
 
 
 def suggest_as_published(features: BrowFeatures, functions: Mapping[str, PaperFunction]) -> Suggestions:
-    if features.source == "action_units":
-        raise BadInput("The paper's method needs points, and this recording has action units only.")
-    usable, times_s = usable_frames(features), features.times_s
+    """The method needs points, so a recording of action units alone is all class X."""
+    usable, times_s = usable_frames(features) & (features.source != "action_units"), features.times_s
     ratios, events = {}, []
     if usable.any():
         residuals = paper.residuals(features, usable)

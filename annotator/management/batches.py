@@ -1,0 +1,68 @@
+"""What the commands that work through many files share."""
+
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TypeVar
+
+from tqdm import tqdm
+
+Item = TypeVar("Item")
+
+LOG_EVERY_S = 5
+
+
+def gather(paths: tuple[Path, ...], suffixes: set[str], kind: str) -> tuple[list[Path], list[str]]:
+    files: dict[Path, Path] = {}
+    problems = []
+    for path in paths:
+        found = [path] if path.is_file() else sorted(_files_under(path, suffixes))
+        if not found:
+            problems.append(
+                f"{path}: holds no {kind}" if path.exists() else f"{path}: no such file or folder"
+            )
+        for file in found:
+            files.setdefault(file.parent.resolve() / file.name, file)
+    return list(files.values()), problems
+
+
+def _files_under(folder: Path, suffixes: set[str]) -> Iterator[Path]:
+    for file in folder.rglob("*"):
+        hidden = any(part.startswith(".") for part in file.relative_to(folder).parts)
+        if file.suffix.lower() in suffixes and not hidden and not file.is_dir():
+            yield file
+
+
+def output_stems(files: list[Path]) -> dict[Path, str]:
+    """The file's own stem, or STEM-2 and so on. Some disks ignore case, so it tells no two names apart."""
+    reserved = {file.stem.casefold() for file in files}
+    uses: Counter[str] = Counter()
+    stems = {}
+    for file in files:
+        key, stem = file.stem.casefold(), file.stem
+        uses[key] += 1
+        if uses[key] > 1:
+            while f"{key}-{uses[key]}" in reserved:
+                uses[key] += 1
+            stem = f"{file.stem}-{uses[key]}"
+        stems[file] = stem
+    return stems
+
+
+def with_progress(items: Iterable[Item], task: str, total: int | None, unit: str) -> Iterator[Item]:
+    """A bar on a terminal, and a line now and then in a log."""
+    if sys.stderr.isatty():
+        yield from tqdm(items, task, total, unit=unit, delay=0.5, leave=False)
+        return
+    told_at = time.monotonic()
+    for done, item in enumerate(items):
+        if time.monotonic() - told_at > LOG_EVERY_S:
+            told_at = time.monotonic()
+            tell(f"{task}: {done} of {total or 'an unknown number'}")
+        yield item
+
+
+def tell(line: str) -> None:
+    tqdm.write(line, sys.stderr)
