@@ -25,18 +25,19 @@ def draining_application(environ: WSGIEnvironment, start_response: StartResponse
     return response
 
 
-def _is_free(port: int) -> bool:
+def _free_port(port: int) -> int | None:
+    """Port 0 becomes a number here, or cheroot would bind it so that a restart has to wait a minute."""
     try:
-        socket.create_server((HOST, port)).close()
+        with socket.create_server((HOST, port)) as probe:
+            return int(probe.getsockname()[1])
     except OSError as error:
         if error.errno != errno.EADDRINUSE:
             raise
-        return False
-    return True
+        return None
 
 
 def listening_server(port: int | None) -> wsgi.Server:
-    free = next(filter(_is_free, DEFAULT_PORTS if port is None else [port]), None)
+    free = next(filter(None, map(_free_port, DEFAULT_PORTS if port is None else [port])), None)
     if free is None:
         raise BadInput(f"Port {port or DEFAULT_PORTS[0]} is in use. Choose another with --port.")
     server = wsgi.Server(

@@ -1,11 +1,9 @@
 import base64
 import io
-import shutil
 
 import numpy as np
 import pytest
 from PIL import Image
-from playwright.sync_api import sync_playwright
 
 from annotator.vision.ingest import ingest
 from tests.support.clips import RED, read_number, stored_as_original, write_numbered_clip
@@ -40,14 +38,12 @@ PLAY_TO_END = """async () => {
     ],
     ids=["silent and rotated", "uneven with sound"],
 )
-def test_chromium_shows_each_frame_at_its_indexed_time_and_plays_on(tmp_path, clip):
-    program = shutil.which("chromium") or pytest.skip("needs chromium")
+def test_chromium_shows_each_frame_at_its_indexed_time_and_plays_on(browser, tmp_path, clip):
     files = stored_as_original(write_numbered_clip(tmp_path / "a.mp4", **clip), tmp_path / "recording")
     result = ingest(files)
     times_s = files.times_s()
 
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
-        page = browser.new_page()
+    with browser.new_page() as page:
         page.set_content("<video muted></video>")
         duration_s = page.evaluate(LOAD, base64.b64encode(files.proxy.read_bytes()).decode())
         assert duration_s == pytest.approx(times_s[-1], abs=0.025)
