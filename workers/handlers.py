@@ -2,7 +2,17 @@
 
 from collections.abc import Callable
 
-from annotator.actions import agreement, brow_method, brows, demo, exports, key_frames, planning, recordings
+from annotator.actions import (
+    agreement,
+    brow_method,
+    brows,
+    demo,
+    exports,
+    key_frames,
+    planning,
+    recordings,
+    review_items,
+)
 from annotator.actions.jobs import Progress
 from annotator.core.file_names import Filing
 from annotator.models import Job, Recording
@@ -33,6 +43,7 @@ HANDLERS: dict[str, Callable[[Job, Progress], object]] = {
         job.study.members.get(pk=job.details["admin"]), progress
     ),
     Job.Kind.PLAN: lambda job, _: planning.extend_plan(job.study),
+    Job.Kind.REVIEW: lambda job, progress: review_items.update_queue(job.study, progress, **job.details),
     Job.Kind.AGREEMENT: lambda job, _: agreement.refresh_agreement(job.study),
     Job.Kind.EXPORT: lambda job, progress: exports.build_export(
         job.study.members.get(pk=job.details["owner"]), progress

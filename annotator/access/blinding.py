@@ -1,12 +1,15 @@
 """Whose answers a member may see."""
 
+from typing import Any
+
 from django.db.models import QuerySet
 
 from annotator.models import Assignment, Member
 
 
 def unanswered(member: Member) -> QuerySet[Assignment]:
-    return member.assignments.filter(submission=None).exclude(state=Assignment.State.HANDED_ON)
+    owed = member.assignments.filter(submission=None).exclude(round=Assignment.Round.ADJUDICATION)
+    return owed.exclude(state=Assignment.State.HANDED_ON)
 
 
 def visible_answers(admin: Member) -> QuerySet[Assignment]:
@@ -17,6 +20,12 @@ def visible_answers(admin: Member) -> QuerySet[Assignment]:
         item = "key_frame" if kind == Assignment.Kind.LANDMARKS else "recording"
         visible = visible.exclude(kind=kind, **{f"{item}__in": waiting.filter(kind=kind).values(item)})
     return visible
+
+
+def marked_blind(admin: Member) -> QuerySet[Assignment, Any]:
+    """The recordings whose eyebrows this admin still has to mark without suggestions."""
+    blind = unanswered(admin).filter(kind=Assignment.Kind.INTERVALS, start=Assignment.Start.BLANK)
+    return blind.values("recording")
 
 
 def calibration_answers(assignment: Assignment) -> QuerySet[Assignment]:
@@ -37,4 +46,5 @@ def calibration_answers(assignment: Assignment) -> QuerySet[Assignment]:
 def may_see_own_answer(assignment: Assignment) -> bool:
     """An answer is withheld while its hidden repeat is being done, or it could be copied."""
     repeats = Assignment.objects.filter(repeat_of=assignment, opened_at__isnull=False, submission=None)
-    return not repeats.exists()
+    # A repeat no longer counts once its original has been sent back.
+    return not repeats.filter(informed_at=None).exists()

@@ -16,11 +16,13 @@ from annotator.models import (
     Member,
     Participant,
     Recording,
+    Upload,
     User,
 )
 
 Visitor = User | AnonymousUser
 ROLE_FOR_KIND = {"landmarks": "is_annotator", "rating": "is_clinician", "intervals": "is_annotator"}
+REVIEWS = Q(round=Assignment.Round.ADJUDICATION)
 
 
 def signed_in(user: Visitor) -> User:
@@ -71,9 +73,14 @@ def own_exports(user: Visitor) -> QuerySet[Export]:
     return Export.objects.filter(owner__in=memberships(user).filter(is_admin=True))
 
 
+def own_uploads(user: Visitor) -> QuerySet[Upload]:
+    return Upload.objects.filter(owner__in=memberships(user).filter(is_admin=True))
+
+
 def savable_assignments(user: Visitor) -> QuerySet[Assignment]:
     """Work that was handed on is included, so that an edit made just before that is still kept."""
-    return Assignment.objects.filter(member__in=memberships(user).values("pk"))
+    own = Assignment.objects.filter(member__in=memberships(user).values("pk"))
+    return own.filter(~REVIEWS | Q(member__is_reviewer=True))
 
 
 def own_assignments(user: Visitor) -> QuerySet[Assignment]:
@@ -81,7 +88,9 @@ def own_assignments(user: Visitor) -> QuerySet[Assignment]:
     in_role = Q()
     for kind, role in ROLE_FOR_KIND.items():
         in_role |= Q(kind=kind, member__in=memberships(user).filter(**{role: True}).values("pk"))
-    return Assignment.objects.filter(in_role).exclude(state=Assignment.State.HANDED_ON)
+    reviewing = Q(member__in=memberships(user).filter(is_reviewer=True).values("pk"))
+    own = Assignment.objects.filter((in_role & ~REVIEWS) | (reviewing & REVIEWS))
+    return own.exclude(state=Assignment.State.HANDED_ON)
 
 
 def ready_assignments(user: Visitor) -> QuerySet[Assignment]:
@@ -93,4 +102,14 @@ def ready_assignments(user: Visitor) -> QuerySet[Assignment]:
     original_done = Q(repeat_of=None) | Q(
         repeat_of__state__in=[Assignment.State.SUBMITTED, Assignment.State.LOCKED]
     )
-    return own_assignments(user).filter(prepared, suggested, original_done)
+    # The plan can hand someone an item that they had already taken for review.
+    owed = Assignment.objects.filter(
+        Q(key_frame=OuterRef("key_frame")) | Q(key_frame=None),
+        ~REVIEWS,
+        recording=OuterRef("recording"),
+        kind=OuterRef("kind"),
+        member=OuterRef("member"),
+        state=Assignment.State.OPEN,
+        submission=None,
+    )
+    return own_assignments(user).filter(prepared, suggested, original_done, ~REVIEWS | ~Exists(owed))

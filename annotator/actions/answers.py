@@ -7,13 +7,18 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotator.access.blinding import calibration_answers
+from annotator.actions import reviews
 from annotator.actions.audit import record
 from annotator.actions.jobs import queue_job
+from annotator.actions.locks import lock_recordings
+from annotator.actions.review_items import refresh_item
 from annotator.models import Assignment, Job, KeyFrame, Member, Revision
+from annotator.models.review import ANSWERING
 from annotator.reports.frames import tracked_box
 
 
 def _lock(assignment: Assignment) -> None:
+    lock_recordings([assignment.recording_id])
     assignment.refresh_from_db(from_queryset=Assignment.objects.select_for_update())
 
 
@@ -41,18 +46,23 @@ def _fix_suggestions(assignment: Assignment) -> None:
 
 
 def _mark_opened(assignment: Assignment) -> None:
-    if assignment.key_frame:
+    if assignment.is_review:
+        reviews.note_review_opened(assignment)
+    elif assignment.key_frame:
         _fix_start(assignment, assignment.key_frame)
     elif assignment.start == Assignment.Start.SUGGESTIONS:
         _fix_suggestions(assignment)
     assignment.opened_at = timezone.now()
-    assignment.save(update_fields=["start", "start_points", "pre_label", "suggestions", "opened_at"])
+    if reviews.has_reviewed(assignment):
+        assignment.informed_at = assignment.opened_at
+    fixed = ["start", "start_points", "pre_label", "suggestions", "opened_at", "informed_at"]
+    assignment.save(update_fields=fixed)
     if assignment.repeat_of_id:
         Assignment.objects.filter(pk=assignment.repeat_of_id).update(state=Assignment.State.LOCKED)
 
 
 def open_assignment(assignment: Assignment) -> None:
-    """Note what its owner is about to be shown: a start, a hidden repeat, or calibration feedback."""
+    """Note what its owner is about to be shown: a start, a hidden repeat, or colleagues' answers."""
     if assignment.opened_at is None:
         with transaction.atomic():
             _lock(assignment)
@@ -60,6 +70,10 @@ def open_assignment(assignment: Assignment) -> None:
                 _mark_opened(assignment)
     if assignment.informed_at is None and calibration_answers(assignment).exists():
         Assignment.objects.filter(pk=assignment.pk).update(informed_at=timezone.now())
+    if assignment.is_review:
+        reviews.renew_hold(assignment)
+        # So that the tool can fetch it ahead.
+        reviews.take_next(assignment.member, assignment.kind, after=assignment.review.item)
 
 
 def mark_informed(member: Member, *, key_frame: KeyFrame | None = None) -> None:
@@ -96,9 +110,16 @@ def save_answer(
     assignment.state = Assignment.State.SUBMITTED if submit else Assignment.State.OPEN
     if submit:
         assignment.submission = revision
+    if assignment.is_review:
+        reviews.renew_hold(assignment)
+        if submit:
+            reviews.conclude_review(assignment, revision)
+    elif submit:
         if assignment.informed_at is None:
             assignment.unaided = revision
         record(assignment.member.user, "assignment.submitted", assignment, revision=revision.number)
         queue_job(Job.Kind.AGREEMENT, assignment.study)
     assignment.save(update_fields=["latest", "state", "submission", "unaided"])
+    if submit and assignment.round in ANSWERING:
+        refresh_item(assignment)
     return revision

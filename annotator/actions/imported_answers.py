@@ -9,9 +9,9 @@ from django.utils import timezone
 
 from annotator.actions.agreement import queue_agreement
 from annotator.actions.audit import record
-from annotator.actions.jobs import queue_planning
+from annotator.actions.jobs import queue_job, queue_planning
 from annotator.actions.locks import lock_study
-from annotator.models import Assignment, KeyFrame, Member, Recording, Revision, Study, User
+from annotator.models import Assignment, Job, KeyFrame, Member, Recording, Revision, Study, User
 from annotator.models.work import CURRENT, STARTED
 
 Round = Assignment.Round
@@ -94,6 +94,7 @@ def import_answers(member: Member, kind: str, answers: Sequence[ImportedAnswer],
     record(by, "answers.imported", member, kind=kind, count=len(assignments))
     queue_planning(study)
     queue_agreement(study)
+    queue_job(Job.Kind.REVIEW, study)
     return len(assignments)
 
 

@@ -17,6 +17,7 @@ MAX_REASON = 500
 MAX_COMMENT = 5000
 MAX_COORDINATE_PX = 100_000
 MAX_INTERVALS = 25_000
+MAX_REMARKS = 100
 
 
 class FiniteFloat(serializers.FloatField):
@@ -123,7 +124,31 @@ class IntervalAnswer(Input):
         }
 
 
+class PinnedRemark(Input):
+    answer = serializers.IntegerField(min_value=0)
+    text = serializers.CharField(max_length=MAX_COMMENT)
+    point = serializers.IntegerField(min_value=0, max_value=POINT_COUNT - 1, allow_null=True, default=None)
+    frame_index = serializers.IntegerField(min_value=0, allow_null=True, default=None)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        work: Assignment = self.context["work"]
+        if attrs["answer"] >= work.review.answers.count():
+            raise serializers.ValidationError("The review has no such answer.")
+        if attrs["frame_index" if work.key_frame_id else "point"] is not None:
+            raise serializers.ValidationError("A comment is pinned to a point on a face, or else to a frame.")
+        if (attrs["frame_index"] or 0) >= work.recording.frame_count:
+            raise serializers.ValidationError("The recording has no such frame.")
+        return attrs
+
+
+class SendBack(Input):
+    remarks = serializers.ListField(child=PinnedRemark(), max_length=MAX_REMARKS, default=list)
+
+
 def read_answer(assignment: Assignment, answer: Any, *, submit: bool) -> dict[str, Any]:
+    """A review that is submitted with remarks decides nothing, so the rest of it may be unfinished."""
+    if assignment.is_review and submit and (sent := SendBack.read(answer, work=assignment))["remarks"]:
+        return read_answer(assignment, answer, submit=False) | sent
     if assignment.kind == Assignment.Kind.INTERVALS:
         return IntervalAnswer.read(answer, frame_count=assignment.recording.frame_count, submit=submit)
     if assignment.kind == Assignment.Kind.RATING:

@@ -53,7 +53,7 @@ class AssignmentListView(APIView):
         query = ListQuery.read(request.query_params.dict())
         chosen = {field: query[field] for field in ("kind", "state") if field in query}
         ready = scope.ready_assignments(request.user).filter(member=member, **chosen)
-        rows = ready.order_by("kind", "position").only("kind", "state")
+        rows = ready.exclude(scope.REVIEWS).order_by("kind", "position").only("kind", "state")
         return paged(rows, query, lambda row: Listed(id=row.pk, kind=row.kind, state=row.state))
 
 

@@ -3,7 +3,9 @@ from drf_spectacular.views import SpectacularJSONAPIView
 
 from annotator.api import assignments, recordings, studies
 from annotator.api.face_model import FaceModelView
+from annotator.api.review import QueueView, SampleView
 from annotator.api.timeline import CurvesView, EyesView, WaveformView
+from annotator.api.uploads import UploadListView, UploadView
 
 STUDY = "studies/<uuid:study_id>/"
 ASSIGNMENT = "assignments/<uuid:assignment_id>/"
@@ -15,6 +17,8 @@ urlpatterns = [
     path("studies/", studies.StudyListView.as_view(), name="api-studies"),
     path("jobs/<uuid:job_id>/", studies.JobView.as_view(), name="api-job"),
     path(STUDY + "assignments/", assignments.AssignmentListView.as_view(), name="api-assignments"),
+    path(STUDY + "reviews/", QueueView.as_view(), name="api-reviews"),
+    path(STUDY + "reviews/sample/", SampleView.as_view(), name="api-review-sample"),
     path(ASSIGNMENT, assignments.AssignmentView.as_view(), name="api-assignment"),
     path(ASSIGNMENT + "revisions/", assignments.RevisionsView.as_view(), name="api-revisions"),
     path(ASSIGNMENT + "image", assignments.ImageView.as_view(), name="api-assignment-image"),
@@ -22,6 +26,8 @@ urlpatterns = [
     path(ASSIGNMENT + "curves", CurvesView.as_view(), name="api-assignment-curves"),
     path(ASSIGNMENT + "waveform", WaveformView.as_view(), name="api-assignment-waveform"),
     path(ASSIGNMENT + "eyes", EyesView.as_view(), name="api-assignment-eyes"),
+    path(STUDY + "uploads/", UploadListView.as_view(), name="api-uploads"),
+    path("uploads/<uuid:upload_id>/", UploadView.as_view(), name="api-upload"),
     path(STUDY + "recordings/", recordings.RecordingListView.as_view(), name="api-recordings"),
     path(RECORDING, recordings.RecordingView.as_view(), name="api-recording"),
     path(RECORDING + "video", recordings.VideoView.as_view(), name="api-recording-video"),

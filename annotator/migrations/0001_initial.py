@@ -40,6 +40,7 @@ class Migration(migrations.Migration):
                             ("brow_refit", "Refitting the eyebrow detector"),
                             ("plan", "Handing out new work"),
                             ("agreement", "Measuring agreement"),
+                            ("review", "Filling the review queue"),
                             ("export", "Exporting"),
                             ("demo", "Making the demo"),
                         ],
@@ -597,6 +598,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("basis", models.PositiveBigIntegerField()),
+                ("is_author", models.BooleanField(default=False)),
                 (
                     "state",
                     models.CharField(
@@ -612,7 +614,7 @@ class Migration(migrations.Migration):
                         max_length=20,
                     ),
                 ),
-                ("begun_at", models.DateTimeField(null=True)),
+                ("held_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("ended_at", models.DateTimeField(null=True)),
                 (
                     "assignment",
@@ -645,8 +647,19 @@ class Migration(migrations.Migration):
                 ),
                 ("basis", models.PositiveBigIntegerField(default=0)),
                 ("disagreement", models.FloatField(null=True)),
-                ("oddness", models.FloatField(default=0)),
-                ("untouched", models.BooleanField(default=False)),
+                (
+                    "sampled_as",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("untouched", "Sampled: submitted without a correction"),
+                            ("unusual", "Sampled: among the least usual shapes"),
+                            ("at_random", "Sampled at random"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("rank", models.FloatField(default=0)),
                 ("requested", models.BooleanField(default=False)),
                 ("settled", models.BooleanField(default=False)),
                 (
@@ -1078,12 +1091,8 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="reviewitem",
             index=models.Index(
-                fields=["study", "kind", "settled", "disagreement"], name="annotator_r_study_i_35aaef_idx"
+                fields=["study", "kind", "-rank", "id"], name="annotator_r_study_i_8dc78c_idx"
             ),
-        ),
-        migrations.AddIndex(
-            model_name="reviewitem",
-            index=models.Index(fields=["study", "kind", "requested"], name="annotator_r_study_i_61d3f1_idx"),
         ),
         migrations.AddConstraint(
             model_name="reviewitem",
@@ -1134,6 +1143,12 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="assignment",
             index=models.Index(fields=["member", "kind", "position"], name="annotator_a_member__004751_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="assignment",
+            index=models.Index(
+                fields=["recording", "kind", "key_frame"], name="annotator_a_recordi_681012_idx"
+            ),
         ),
         migrations.AddConstraint(
             model_name="assignment",
@@ -1208,7 +1223,11 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="assignment",
             constraint=models.UniqueConstraint(
-                condition=models.Q(("kind", "rating"), models.Q(("state", "handed_on"), _negated=True)),
+                condition=models.Q(
+                    ("kind", "rating"),
+                    models.Q(("state", "handed_on"), _negated=True),
+                    models.Q(("round", "adjudication"), _negated=True),
+                ),
                 fields=("recording", "member", "round"),
                 name="one_rating_per_rater_and_round",
             ),

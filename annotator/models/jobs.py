@@ -13,12 +13,15 @@ class Job(Opaque):
 
     class Kind(models.TextChoices):
         INGEST = "ingest", "Reading"
+        IMPORT_CHECK = "import_check", "Checking an import"
+        IMPORT = "import", "Importing"
         TRACK = "track", "Tracking"
         PRE_LABEL = "pre_label", "Pre-labelling"
         BROWS = "brows", "Suggesting eyebrow events"
         BROW_REFIT = "brow_refit", "Refitting the eyebrow detector"
         PLAN = "plan", "Handing out new work"
         AGREEMENT = "agreement", "Measuring agreement"
+        REVIEW = "review", "Filling the review queue"
         EXPORT = "export", "Exporting"
         DEMO = "demo", "Making the demo"
 

@@ -2,6 +2,7 @@ from typing import Self
 
 from django.db import models
 from django.db.models import Q
+from django.utils import timezone
 
 from annotator.models.base import Opaque
 from annotator.models.recordings import KeyFrame, Recording
@@ -34,6 +35,11 @@ class DisputeRules(models.Model):
 class ReviewItem(Opaque):
     """What is known of the answers to one key frame or recording, so that no list has to read them."""
 
+    class Sampled(models.TextChoices):
+        UNTOUCHED = "untouched", "Sampled: submitted without a correction"
+        UNUSUAL = "unusual", "Sampled: among the least usual shapes"
+        AT_RANDOM = "at_random", "Sampled at random"
+
     study = models.ForeignKey(Study, models.CASCADE, related_name="review_items")
     kind = models.CharField(max_length=20, choices=Assignment.Kind)
     recording = models.ForeignKey(Recording, models.CASCADE, related_name="+")
@@ -42,8 +48,9 @@ class ReviewItem(Opaque):
     # The sum of the submissions' identifiers. They only grow, so any new answer changes it.
     basis = models.PositiveBigIntegerField(default=0)
     disagreement = models.FloatField(null=True)  # Null with fewer than two answers.
-    oddness = models.FloatField(default=0)
-    untouched = models.BooleanField(default=False)
+    sampled_as = models.CharField(max_length=20, choices=Sampled, blank=True)
+    # The queue's order, highest first: the disagreement, or minus its place in the sample.
+    rank = models.FloatField(default=0)
 
     # In the queue whatever its disagreement: sampled, sent back, proposed on, or answered after a decision.
     requested = models.BooleanField(default=False)
@@ -52,10 +59,7 @@ class ReviewItem(Opaque):
     settled = models.BooleanField(default=False)  # The decision was made on the present answers.
 
     class Meta:
-        indexes = [
-            models.Index(fields=["study", "kind", "settled", "disagreement"]),
-            models.Index(fields=["study", "kind", "requested"]),
-        ]
+        indexes = [models.Index(fields=["study", "kind", "-rank", "id"])]
         constraints = [
             models.UniqueConstraint(
                 fields=["recording", "kind"], condition=Q(key_frame=None), name="one_review_item_per_kind"
@@ -79,11 +83,11 @@ class Review(models.Model):
     item = models.ForeignKey(ReviewItem, models.CASCADE, related_name="reviews")
     answers = models.ManyToManyField(Revision, related_name="+")
     basis = models.PositiveBigIntegerField()
+    is_author = models.BooleanField(default=False)
     # A colleague's proposal for a consensus, which this person is asked to confirm.
     confirms = models.ForeignKey(Revision, models.CASCADE, null=True, related_name="+")
     state = models.CharField(max_length=20, choices=State, default=State.HELD)
-    # Null while it is only fetched ahead, which locks nobody's answer.
-    begun_at = models.DateTimeField(null=True)
+    held_at = models.DateTimeField(default=timezone.now)  # Renewed while its reviewer is at work.
     ended_at = models.DateTimeField(null=True)
 
     class Meta:

@@ -79,7 +79,10 @@ class Assignment(Opaque):
 
     class Meta:
         ordering = ["position"]
-        indexes = [models.Index(fields=["member", "kind", "position"])]
+        indexes = [
+            models.Index(fields=["member", "kind", "position"]),
+            models.Index(fields=["recording", "kind", "key_frame"]),
+        ]
         constraints = [
             models.CheckConstraint(
                 condition=Q(kind="landmarks", key_frame__isnull=False)
@@ -95,10 +98,18 @@ class Assignment(Opaque):
             *_rounds_of(item="recording", kind="intervals"),
             models.UniqueConstraint(
                 fields=["recording", "member", "round"],
-                condition=Q(kind="rating") & CURRENT,
+                condition=Q(kind="rating") & CURRENT & ~Q(round="adjudication"),
                 name="one_rating_per_rater_and_round",
             ),
         ]
+
+    @property
+    def same_item(self) -> Q:
+        return Q(recording=self.recording_id, kind=self.kind, key_frame=self.key_frame_id)
+
+    @property
+    def is_review(self) -> bool:
+        return self.round == self.Round.ADJUDICATION
 
 
 class Revision(models.Model):

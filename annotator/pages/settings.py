@@ -1,4 +1,4 @@
-"""A study's name, engine, tasks and rating scale."""
+"""A study's name, engine, tasks, rating scale and dispute rules."""
 
 from typing import Any
 from uuid import UUID
@@ -11,10 +11,12 @@ from django.views.decorators.http import require_POST
 
 from annotator.access import scope
 from annotator.actions import studies
+from annotator.actions.review_items import set_dispute_rules
 from annotator.core import neuroface
 from annotator.core.errors import BadInput
 from annotator.core.scale import HOUSE_BRACKMANN
 from annotator.formats.scale_text import read_scale, scale_text
+from annotator.models import DisputeRules
 from annotator.pages.forms import posted
 from annotator.pages.studies import engine_choices
 from annotator.reports.setup import can_be_deleted, scale_is_locked
@@ -64,6 +66,18 @@ class ScaleForm(forms.Form):
         return self.cleaned_data
 
 
+class DisputeForm(forms.Form):
+    nrmse_pct = forms.FloatField(
+        min_value=0, max_value=100, label="Landmarks: more than this nRMSE, in per cent"
+    )
+    score_gap = forms.IntegerField(
+        min_value=1, max_value=100, label="Ratings: scores at least this far apart"
+    )
+    unmatched_intervals = forms.IntegerField(
+        min_value=1, max_value=1000, label="Eyebrows: at least this many unmatched events"
+    )
+
+
 def study_settings(request: HttpRequest, study_id: UUID) -> HttpResponse:
     admin = scope.as_admin(request.user, study_id)
     study = admin.study
@@ -73,12 +87,15 @@ def study_settings(request: HttpRequest, study_id: UUID) -> HttpResponse:
     task_form = TaskForm(posted(request, "add_task"), prefix="task")
     typed = {"name": scale.name, "text": scale_text(scale)}
     scale_form = ScaleForm(posted(request, "save_scale"), prefix="scale", initial=typed)
+    dispute_form = DisputeForm(posted(request, "save_disputes"), initial=vars(DisputeRules.of(study)))
     if study_form.is_valid():
         studies.change_study(study, **study_form.cleaned_data, by=admin.user)
     elif task_form.is_valid():
         studies.add_task(study, **task_form.cleaned_data, by=admin.user)
     elif scale_form.is_valid():
         studies.set_scale(study, scale_form.scale, by=admin.user)
+    elif dispute_form.is_valid():
+        set_dispute_rules(study, **dispute_form.cleaned_data, by=admin.user)
     else:
         context = {
             "member": admin,
@@ -86,6 +103,7 @@ def study_settings(request: HttpRequest, study_id: UUID) -> HttpResponse:
             "study_form": study_form,
             "task_form": task_form,
             "scale_form": scale_form,
+            "dispute_form": dispute_form,
             "ready_made": READY_MADE,
             "scale_is_locked": scale_is_locked(study),
             "can_be_deleted": can_be_deleted(study),

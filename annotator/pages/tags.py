@@ -13,6 +13,7 @@ ADMIN_TABS = (
     ("people", "People"),
     ("plan", "Plan"),
     ("agreement", "Agreement"),
+    ("review", "Review"),
     ("export", "Export"),
     ("settings", "Settings"),
 )
@@ -21,7 +22,9 @@ ADMIN_TABS = (
 @register.simple_tag
 def study_tabs(member: Member) -> list[tuple[str, str]]:
     own_work = [("work-list", "My work")] if member.is_annotator or member.is_clinician else []
-    return [*(ADMIN_TABS if member.is_admin else ()), *own_work]
+    if member.is_admin:
+        return [*ADMIN_TABS, *own_work]
+    return [*own_work, ("review", "Review")] if member.is_reviewer else own_work
 
 
 @register.filter

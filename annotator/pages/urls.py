@@ -52,4 +52,5 @@ urlpatterns = [
     path(STUDY + "settings/", settings.study_settings, name="settings"),
     path(STUDY + "delete/", settings.delete, name="delete-study"),
     path("", include("annotator.pages.agreement")),
+    path("", include("annotator.pages.review")),
 ]

@@ -2,16 +2,16 @@
 
 from uuid import UUID
 
-from django.db.models import Window
+from django.db.models import Exists, OuterRef, Window
 from django.db.models.functions import RowNumber
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.csrf import ensure_csrf_cookie
 
 from annotator.access import scope
 from annotator.actions.answers import open_assignment
-from annotator.models import Assignment
+from annotator.models import Assignment, Remark
 from annotator.pages.forms import page_of_rows
 from annotator.reports.assignment import describe_assignment
 from annotator.reports.progress import progress_of
@@ -19,16 +19,26 @@ from annotator.reports.progress import progress_of
 
 def work_list(request: HttpRequest, study_id: UUID) -> HttpResponse:
     member = scope.as_member(request.user, study_id)
-    ready = scope.ready_assignments(request.user).filter(member=member)
+    if member.roles == ["reviewer"]:
+        return redirect("review", study_id)
+    ready = scope.ready_assignments(request.user).filter(~scope.REVIEWS, member=member)
     still_open = ready.filter(state=Assignment.State.OPEN).values_list("pk", flat=True)
     lists = [
-        {"progress": kind, "own": kind.tallies[0], "next": still_open.filter(kind=kind.kind).first()}
+        {
+            "progress": kind,
+            "own": kind.tallies[0],
+            "next": still_open.filter(kind=kind.kind).first(),
+            "sent_back": list(
+                still_open.filter(kind=kind.kind, submission__remarks__isnull=False).distinct()
+            ),
+        }
         for kind in progress_of(scope.own_assignments(request.user).filter(member=member))
     ]
     # Rounds stay out of the page: they would give a hidden repeat away.
     place = Window(RowNumber(), partition_by="kind", order_by="position")
-    listed = ready.annotate(place=place).order_by("kind", "position")
-    rows = listed.values("pk", "kind", "place", "state", "latest", "recording__task__name")
+    sent_back = Exists(Remark.objects.filter(revision=OuterRef("submission")))
+    listed = ready.annotate(place=place, sent_back=sent_back).order_by("kind", "position")
+    rows = listed.values("pk", "kind", "place", "state", "latest", "sent_back", "recording__task__name")
     context = {
         "member": member,
         "tab": "work-list",
@@ -46,7 +56,7 @@ def tool(request: HttpRequest, assignment_id: UUID) -> HttpResponse:
     context = {
         "assignment": describe_assignment(assignment),
         "user_key": assignment.member.user.key,
-        "list_url": reverse("work-list", args=[assignment.study_id]),
+        "list_url": reverse("review" if assignment.is_review else "work-list", args=[assignment.study_id]),
         "sign_in_url": reverse("sign-in"),
     }
-    return render(request, f"tools/{assignment.kind}.html", context)
+    return render(request, f"{'review' if assignment.is_review else 'tools'}/{assignment.kind}.html", context)

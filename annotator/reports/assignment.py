@@ -7,8 +7,17 @@ from django.db.models import Count, Q, QuerySet
 from django.urls import reverse
 
 from annotator.access import blinding, scope
+from annotator.access.review import queue
 from annotator.models import Assignment, KeyFrame
 from annotator.reports.frames import tracked_motion
+from annotator.reports.review import (
+    Comment,
+    ReviewWork,
+    events_to_decide,
+    ranked_after,
+    remarks_for,
+    review_work,
+)
 from annotator.reports.timeline import IntervalWork, interval_work
 
 CONTEXT_FRAMES = 15
@@ -81,6 +90,8 @@ class Work(SaveState):
     active_s: float
     calibration: bool
     feedback: list[Answer]
+    remarks: list[Comment]
+    review: ReviewWork | None
     landmarks: LandmarkWork | None
     rating: RatingWork | None
     intervals: IntervalWork | None
@@ -128,7 +139,7 @@ def _landmark_work(assignment: Assignment, key_frame: KeyFrame, ready: QuerySet[
             "points": assignment.start_points,
             "confidence": pre_label.confidence if pre_label else None,
         },
-        "carry": _carry(assignment, key_frame, ready),
+        "carry": None if assignment.is_review else _carry(assignment, key_frame, ready),
     }
 
 
@@ -146,38 +157,60 @@ def _rating_work(assignment: Assignment) -> RatingWork:
     }
 
 
+def _interval_work(assignment: Assignment, review: ReviewWork | None) -> IntervalWork:
+    work = interval_work(assignment)
+    if review:
+        work["suggestions"] = events_to_decide(review) or None
+    return work
+
+
+def _place(assignment: Assignment, listed: QuerySet[Assignment]) -> Place:
+    counts = listed.aggregate(
+        reached=Count("pk", filter=Q(position__lte=assignment.position)),
+        total=Count("pk"),
+        done=Count("pk", filter=~Q(state=Assignment.State.OPEN)),
+    )
+    if assignment.is_review:
+        not_taken = queue(assignment.member, assignment.kind).exclude(
+            pk__in=listed.filter(state=Assignment.State.OPEN).values("review__item")
+        )
+        counts["total"] += not_taken.count()
+    return {"position": counts["reached"], "total": counts["total"], "done": counts["done"]}
+
+
+def _next(assignment: Assignment, ready: QuerySet[Assignment]) -> UUID | None:
+    others = ready.filter(state=Assignment.State.OPEN).exclude(pk=assignment.pk).values_list("pk", flat=True)
+    later = Q(position__gt=assignment.position)
+    if assignment.is_review:
+        others = others.order_by("-review__item__rank", "review__item")
+        later = ranked_after(assignment.review.item, through="review__item__")
+    return others.filter(later).first() or others.first()
+
+
 def describe_assignment(assignment: Assignment) -> Work:
     user, study, task = assignment.member.user, assignment.study, assignment.recording.task
     same_list = Q(member=assignment.member, kind=assignment.kind)
+    same_list &= scope.REVIEWS if assignment.is_review else ~scope.REVIEWS
     ready = scope.ready_assignments(user).filter(same_list)
-    place = (
-        scope.own_assignments(user)
-        .filter(same_list)
-        .aggregate(
-            reached=Count("pk", filter=Q(position__lte=assignment.position)),
-            total=Count("pk"),
-            done=Count("pk", filter=~Q(state=Assignment.State.OPEN)),
-        )
-    )
-    still_open = (
-        ready.filter(state=Assignment.State.OPEN).exclude(pk=assignment.pk).values_list("pk", flat=True)
-    )
-    key_frame = assignment.key_frame
+    review = review_work(assignment.review) if assignment.is_review else None
+    key_frame, is_intervals = assignment.key_frame, assignment.kind == Assignment.Kind.INTERVALS
     return {
         "id": assignment.pk,
         "kind": assignment.kind,
         **save_state(assignment),
         "study": {"id": study.pk, "name": study.name, "synthetic": study.synthetic},
         "task": {"code": task.code, "name": task.name} if task else None,
-        "place": {"position": place["reached"], "total": place["total"], "done": place["done"]},
+        "place": _place(assignment, scope.own_assignments(user).filter(same_list)),
         "previous": ready.filter(position__lt=assignment.position).values_list("pk", flat=True).last(),
-        "next": still_open.filter(position__gt=assignment.position).first() or still_open.first(),
+        "next": _next(assignment, ready),
         "active_s": assignment.latest.active_s if assignment.latest else 0,
         "calibration": assignment.round == Assignment.Round.CALIBRATION,
         "feedback": [
             other.unaided.answer for other in blinding.calibration_answers(assignment) if other.unaided
         ],
+        "remarks": remarks_for(assignment),
+        "review": review,
         "landmarks": _landmark_work(assignment, key_frame, ready) if key_frame else None,
         "rating": _rating_work(assignment) if assignment.kind == Assignment.Kind.RATING else None,
-        "intervals": interval_work(assignment) if assignment.kind == Assignment.Kind.INTERVALS else None,
+        "intervals": _interval_work(assignment, review) if is_intervals else None,
     }

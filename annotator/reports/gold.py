@@ -78,13 +78,14 @@ def _known(study: Study, kinds: Sequence[str]) -> dict[Item, _Known]:
     }
 
 
-def _measured(items: list[tuple[Item, list[Given]]]) -> Iterator[tuple[Item, float | None]]:
+def measured(items: list[tuple[Item, list[int]]]) -> Iterator[tuple[Item, float | None]]:
+    """Each item's disagreement, given the revisions of its answers."""
     for start in range(0, len(items), BATCH):
         batch = items[start : start + BATCH]
-        wanted = Revision.objects.filter(pk__in=[one.revision_id for _, given in batch for one in given])
+        wanted = Revision.objects.filter(pk__in=[pk for _, given in batch for pk in given])
         read = dict(wanted.values_list("pk", "answer"))
         for item, given in batch:
-            yield item, disagreement(item.kind, [read[one.revision_id] for one in given])
+            yield item, disagreement(item.kind, [read[pk] for pk in given])
 
 
 def gold_of(study: Study, answers: QuerySet[Assignment], kind: str | None = None) -> list[Gold]:
@@ -107,9 +108,8 @@ def gold_of(study: Study, answers: QuerySet[Assignment], kind: str | None = None
     bases = {item: basis_of(one.revision_id for one in own) for item, own in given.items()}
     apart = {item: facts.disagreement for item, facts in known.items() if facts.basis == bases.get(item)}
     # Only what arrived in bulk a moment ago has no stored figure yet.
-    apart.update(
-        _measured([(item, own) for item, own in given.items() if len(own) > 1 and item not in apart])
-    )
+    unmeasured = [item for item, own in given.items() if len(own) > 1 and item not in apart]
+    apart.update(measured([(item, [one.revision_id for one in given[item]]) for item in unmeasured]))
 
     def describe(item: Item) -> Gold:
         own = tuple(sorted(given.get(item, ()), key=lambda one: (one.round, one.revision_id)))

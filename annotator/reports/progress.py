@@ -9,6 +9,7 @@ from uuid import UUID
 from django.db.models import Count, Max, Min, Q, QuerySet
 from django.utils import timezone
 
+from annotator.access.scope import REVIEWS
 from annotator.models import Assignment, Job, Member, Study
 
 PACE_WINDOW = timedelta(days=7)
@@ -64,7 +65,7 @@ class KindProgress:
 
 
 def progress_of(assignments: QuerySet[Assignment]) -> list[KindProgress]:
-    current = assignments.exclude(state=Assignment.State.HANDED_ON).order_by()
+    current = assignments.exclude(Q(state=Assignment.State.HANDED_ON) | REVIEWS).order_by()
     lately = Q(submission__created_at__gte=timezone.now() - PACE_WINDOW)
     rows = current.values("kind", "member").annotate(
         total=Count("pk"),

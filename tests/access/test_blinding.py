@@ -10,6 +10,7 @@ from django.test import Client
 from annotator.actions.exports import request_export
 from annotator.actions.links import invite
 from annotator.actions.people import set_roles
+from annotator.actions.uploads import Offer, begin_uploads
 from annotator.models import AuditEvent, Export, Job, Link, Revision
 from tests.support import studies as make
 from tests.support.routes import every_address
@@ -58,10 +59,12 @@ def addresses(planted):
         "participant_id": [planted.recording.participant_id],
         "frame_index": [planted.key_frame.frame_index],
         "assignment_id": study.assignments.values_list("pk", flat=True),
+        "item_id": study.review_items.values_list("pk", flat=True),
         "member_id": study.members.values_list("pk", flat=True),
         "job_id": Job.objects.values_list("pk", flat=True),
         "export_id": Export.objects.values_list("pk", flat=True),
         "invitation_id": Link.objects.values_list("pk", flat=True),
+        "upload_id": [begin_uploads(make.admin_of(study), [Offer("zqfile.mp4", 9, "1")])[0].pk],
         "token": ["unknown"],
         "name": ["worst-frames"],
         "extension": ["csv"],

@@ -30,8 +30,8 @@ export class Editor {
   /** On the stage. @type {Point[] | null} */
   lasso = null;
   switches = { refit: true, slide: false, lasso: false, numbers: false, loupe: true, hidden: false };
-  /** Colleagues' answers to a calibration item. @type {Answer[]} */
-  feedback = [];
+  /** Drawn behind one's own: colleagues' to a calibration item, or those under review. @type {{answer: Answer, colour?: string}[]} */
+  others = [];
   /** The answer that the server proposes, and the one carried from the previous key frame, if any. */
   starts = { proposed: completed({ points: [] }), carried: /** @type {Answer | null} */ (null), source: "" };
   /** @type {number[] | null} */
@@ -67,8 +67,8 @@ export class Editor {
   }
 
   get refit() {
-    // A carried face is as close as a pre-label, whatever the assignment starts from.
-    const source = this.answer.carried ? "pre_label" : this.starts.source;
+    // A face that is carried or under review is as close as a pre-label.
+    const source = this.answer.carried || this.session.current?.review ? "pre_label" : this.starts.source;
     return (this.#refits[source] ??= new Refit(this.model, source));
   }
 
@@ -76,18 +76,18 @@ export class Editor {
    * @param {import("../shared/session.js").Assignment} assignment
    * @param {ImageBitmap} bitmap
    */
-  open({ landmarks, answer, state, feedback }, bitmap) {
+  open({ landmarks, answer, state, feedback, review }, bitmap) {
     const { start, carry } = landmarks;
     const given = carry && (this.session.answerOf(carry.from) ?? carry.answer);
     const earlier = given && !given.unusable ? completed(given) : null;
-    const proposed = completed({ points: start.points });
+    const proposed = completed(review ? { ...review.start, pinned: ALL_POINTS } : { points: start.points });
     this.starts = { proposed, carried: earlier && carried(earlier, carry.motion, start.points), source: start.source };
     // Carrying pays when there are corrections to carry and the tracker saw how the face moved.
     const worthCarrying = earlier && carry.motion && (earlier.moved.length || earlier.carried);
 
     const first = answer ? completed(answer) : (worthCarrying && this.starts.carried) || proposed;
     this.history = new History(state === "open" ? first : { ...first, pinned: ALL_POINTS });
-    this.feedback = feedback.map(completed);
+    this.others = feedback.map((theirs) => ({ answer: completed(theirs) }));
     this.#confidence = start.confidence;
     this.#visited = [];
     this.selection = [];

@@ -115,24 +115,26 @@ function drawFace(context, editor, view, except) {
 }
 
 /**
- * Each colleague's contours, and a line from each of one's own points to theirs.
+ * Each other answer's contours, and a line from each of one's own points to theirs.
  * @param {Context} context
  * @param {Editor} editor
  */
-function drawFeedback(context, { feedback, answer, model, view }) {
-  for (const { points, unplaceable } of feedback.filter((theirs) => !theirs.unusable)) {
+function drawOthers(context, { others, answer, model, view }) {
+  for (const { answer: theirs, colour = COLOURS.colleague } of others) {
+    const { points, unplaceable, unusable } = theirs;
+    if (unusable) continue;
     const placed = (/** @type {number} */ index) => !unplaceable.includes(index);
     context.setLineDash([5, 4]);
     for (const contour of model.contours) {
       trace(context, contour.filter(placed).map((index) => view.toStage(points[index])));
-      stroke(context, COLOURS.colleague, 1.25);
+      stroke(context, colour, 1.25);
     }
     context.setLineDash([]);
     for (const index of ALL_POINTS.filter(placed)) {
       trace(context, [view.toStage(answer.points[index]), view.toStage(points[index])]);
-      stroke(context, COLOURS.colleague, 1);
+      stroke(context, colour, 1);
       circle(context, view.toStage(points[index]), 2.5);
-      stroke(context, COLOURS.colleague, 1.5);
+      stroke(context, colour, 1.5);
     }
   }
 }
@@ -192,7 +194,7 @@ function drawLoupe(context, editor, index) {
 export function drawOverlay(context, editor) {
   if (editor.switches.hidden) return;
   context.lineJoin = "round";
-  drawFeedback(context, editor);
+  drawOthers(context, editor);
   drawFace(context, editor, editor.view, null);
   const frame = selectionBox(editor);
   if (frame && !editor.preview) drawSelectionBox(context, frame);

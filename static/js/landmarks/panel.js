@@ -14,14 +14,14 @@ import { freshContext } from "./view.js";
  * @param {Editor} editor
  * @returns {[string, boolean]}
  */
-function situation({ session, picture, answer, feedback, guided, model, starts, switches }) {
-  const { state, calibration, answer: saved } = session.current ?? {};
+function situation({ session, picture, answer, guided, model, starts, switches }) {
+  const { state, calibration, answer: saved, feedback, review } = session.current ?? {};
   if (picture.offset) {
     const frames = Math.abs(picture.shownOffset);
     const place = `${frames} ${frames === 1 ? "frame" : "frames"} ${picture.shownOffset < 0 ? "earlier" : "later"}`;
     return [frames ? `${place}, for context only. Click the picture to return.` : "Loading that frame…", true];
   }
-  if (feedback.length) return ["Your colleagues' answers are dashed in pink. Compare, then go on.", true];
+  if (feedback?.length) return ["Your colleagues' answers are dashed in pink. Compare, then go on.", true];
   if (state === "locked") return ["This face is locked, and can no longer be changed.", true];
   if (answer.unusable) return [`Marked unusable: ${answer.unusable}`, true];
   if (switches.lasso) return ["Draw a loop around the points to select.", true];
@@ -29,6 +29,7 @@ function situation({ session, picture, answer, feedback, guided, model, starts, 
   if (guided) return [`${guided.name}, ${model.parts.indexOf(guided) + 1} of ${model.parts.length}. Correct it, then confirm with Space.`, false];
   if (state === "submitted" && calibration) return ["Submitted. Colleagues' answers show here once there are any.", true];
   if (state === "submitted") return ["Submitted. If you change it, submit it again.", false];
+  if (review) return [review.answers.length > 1 ? "The dashed lines are the answers. The points are your decision." : "Submit it as it is, correct it, or send it back.", false];
   if (saved && !switches.refit) return ["Each point moves alone.", false];
   const origin = answer.carried ? "Carried from your previous frame" : starts.source === "pre_label" ? "Proposed by the computer" : "An average face to start from";
   return [`${origin}. Drag the worst point first${switches.refit ? ", and the blue ones follow" : ""}.`, false];

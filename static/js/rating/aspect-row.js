@@ -33,8 +33,10 @@ export class AspectRow {
     });
     this.others = make("span", { className: "others" });
     this.tallies = levels.map(() => make("span", { className: "tally", ariaHidden: "true" }));
+    this.letters = levels.map(() => make("span", { className: "letters" }));
+    this.reasons = make("span", { className: "others" });
     const cells = levels.map((level, index) =>
-      make("label", { className: "level" }, this.radios[index], make("b", {}, `${level}`), " ", aspect.anchors[index], this.tallies[index]),
+      make("label", { className: "level" }, this.radios[index], make("b", {}, `${level}`), " ", aspect.anchors[index], this.tallies[index], this.letters[index]),
     );
     const isWordy = aspect.anchors.some((anchor) => anchor.length > LONGEST_SHORT_ANCHOR);
     this.element = make(
@@ -45,7 +47,14 @@ export class AspectRow {
       make("label", { className: "cannot" }, this.cannot, "Cannot rate", make("kbd", { ariaHidden: "true" }, "X")),
       this.reason,
       this.others,
+      this.reasons,
     );
+  }
+
+  /** Tags the level that each answer under review gave. @param {{mark: Mark, tag: () => Element}[]} given */
+  compare(given) {
+    this.levels.forEach((level, index) => this.letters[index].replaceChildren(...given.filter(({ mark }) => mark === level).map(({ tag }) => tag())));
+    this.reasons.replaceChildren(...given.flatMap(({ mark, tag }) => (typeof mark === "string" ? [tag(), ` cannot rate it: ${mark} `] : [])));
   }
 
   /**

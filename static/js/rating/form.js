@@ -18,6 +18,8 @@ export class Form {
   #rows = [];
   /** Each colleague's marks, after a calibration item. @type {Mark[][]} */
   #colleagues = [];
+  /** Whether answers under review are shown. */
+  #comparing = false;
   #unusable = byId("unusable", HTMLInputElement);
   #unusableReason = byId("unusable-reason", HTMLInputElement);
   comment = byId("comment", HTMLTextAreaElement);
@@ -60,6 +62,19 @@ export class Form {
     this.moveTo(this.sheet.cursor);
   }
 
+  /** @param {{answer: import("./sheet.js").Answer, tag: () => Element}[]} answers */
+  compare(answers) {
+    this.#comparing = true;
+    const given = answers.filter(({ answer }) => !answer.unusable).map(({ answer, tag }) => ({ ...entriesOf(this.sheet.scale, answer), tag }));
+    this.#rows.forEach((row, index) => row.compare(given.map(({ marks, tag }) => ({ mark: marks[index], tag }))));
+  }
+
+  /** @param {import("./sheet.js").Answer} answer */
+  take(answer) {
+    this.edit(() => this.sheet.take(answer));
+    this.moveTo(this.sheet.firstGap ?? this.sheet.cursor);
+  }
+
   /** Applies a change to the sheet, and saves it if the answer differs. @param {() => void} change */
   edit(change) {
     const before = JSON.stringify(this.sheet.answer);
@@ -88,7 +103,7 @@ export class Form {
     const place = scale.levels.indexOf(level);
     if (place < 0) return this.say(`This scale has no score ${level}.`);
     this.edit(() => this.sheet.mark(cursor, level));
-    this.moveTo(cursor + 1);
+    this.moveTo(this.#comparing ? (this.sheet.firstGap ?? cursor) : cursor + 1);
     const { name, anchors } = scale.aspects[cursor];
     announce(`${name}: ${level}, ${anchors[place]}`);
   }

@@ -107,6 +107,12 @@ export class Sheet {
     this.#change({ unusable }, unusable === null ? "" : "unusable");
   }
 
+  /** Another answer's marks, with one's own comment. @param {Answer} answer */
+  take(answer) {
+    const { marks, unusable } = entriesOf(this.scale, answer);
+    this.#change({ marks, unusable }, "");
+  }
+
   /** @param {string} comment */
   setComment(comment) {
     this.#change({ comment }, "comment");

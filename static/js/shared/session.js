@@ -5,6 +5,7 @@ import { ApiError } from "./api.js";
 import { byId, pageData, setText } from "./dom.js";
 import { Loader } from "./loader.js";
 import { Outbox } from "./outbox.js";
+import { showRemarks } from "./remarks.js";
 import { saveState, showSaveState } from "./save-state.js";
 
 /**
@@ -21,6 +22,8 @@ import { saveState, showSaveState } from "./save-state.js";
  * @property {number} active_s
  * @property {boolean} calibration
  * @property {any[]} feedback
+ * @property {import("./remarks.js").Remark[]} remarks
+ * @property {import("../review/bar.js").Review | null} review
  * @property {any} landmarks
  * @property {any} rating
  * @property {any} intervals
@@ -31,6 +34,7 @@ import { saveState, showSaveState } from "./save-state.js";
  * @typedef {object} Tool
  * @property {(assignment: Assignment) => Promise<Media>} prepare loads its picture or video, usually ahead of time
  * @property {(assignment: Assignment, media: Media) => void} show called again if its answer, lock or feedback changes
+ * @property {(remark: import("./remarks.js").Remark) => void} reveal goes to where a comment is pinned
  * @property {(media: Media) => void} [dispose] frees media that is no longer near
  * @property {() => void} [changed] something that commands or notices depend on has changed
  * @property {number} [ahead] how many assignments to prefetch; 1 if left out
@@ -192,6 +196,7 @@ export class Session {
     if (this.#lastId && this.#lastId !== assignment.id) history.replaceState(null, "", `../${assignment.id}/`);
     this.#lastId = assignment.id;
     this.tool.show(this.current, media);
+    showRemarks(assignment.remarks, this.tool.reveal);
     this.#render();
   }
 

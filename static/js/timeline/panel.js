@@ -52,7 +52,7 @@ export class Panel {
     const { waiting } = editor;
     const left = [
       waiting.length ? `${counted(waiting.length, "suggestion")} not accepted or rejected. Only what you accept counts.` : "",
-      watched.gaps.length ? `${lasting(watched.unwatchedS)} not watched.` : "",
+      watched.gaps.length && !session.current.review ? `${lasting(watched.unwatchedS)} not watched.` : "",
     ];
     if (unusable || !left.some(Boolean)) return void session.submit(this.tool.answer);
     player.pause();
@@ -83,7 +83,7 @@ export class Panel {
   }
 
   #showSelected() {
-    const { editor, player } = this.tool;
+    const { editor, player, session } = this.tool;
     const item = editor.selected;
     byId("selection").hidden = !item;
     byId("advice").hidden = item !== null;
@@ -91,7 +91,9 @@ export class Panel {
     if (!item) return setText(byId("announcement"), "");
     const { start_frame, end_frame, label, side } = item;
     const suggested = isSuggestion(item);
-    const status = !suggested ? "Your event" : `${editor.marks.rejected.includes(item.number) ? "Rejected" : "Suggestion"}, class ${item.grade}`;
+    // In a review, the grade is the letter of the answer that has it.
+    const graded = session.current?.review ? "from answer" : "class";
+    const status = !suggested ? "Your event" : `${editor.marks.rejected.includes(item.number) ? "Rejected" : "Suggestion"}, ${graded} ${item.grade}`;
     const seconds = player.times[end_frame + 1] - player.times[start_frame];
     setText(byId("selection-status"), `${status} · ${seconds.toFixed(2)} s`);
     setText(byId("selection-type"), capitalised(label));
@@ -108,6 +110,9 @@ export class Panel {
     const { editor, session, watched } = this.tool;
     if (!session.editable) return "This work is locked and can no longer be changed.";
     if (editor.marks.unusable) return `Cannot be judged: ${editor.marks.unusable}`;
+    if (session.current?.review) {
+      return editor.waiting.length ? "Dashed boxes are events on which the answers differ. Accept or reject each." : "The brow rows hold your decision. Submit when you are content.";
+    }
     if (editor.waiting.length) return "Dashed boxes are suggestions. Each counts only once you accept it.";
     if (!watched.gaps.length && (editor.events.length || editor.marks.no_events)) return "Nothing is left to check. Submit when you are content.";
     return "Watch the recording. To mark a movement, drag along the brow rows, or go to its first frame and press R for a raise or F for a frown.";

@@ -55,6 +55,7 @@ export class TimelineTool {
       prepare: async (assignment) => new Media(assignment.intervals, (media) => this.#arrived(media)),
       dispose: (media) => media.release(),
       show: (assignment, media) => this.#show(assignment, media),
+      reveal: ({ frame_index }) => this.player.seek(frame_index ?? 0),
       changed: () => this.#sessionChanged(),
     });
 

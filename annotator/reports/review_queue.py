@@ -1,0 +1,89 @@
+"""How much is left to review, and the lists of items."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Count, Q, QuerySet
+
+from annotator.access import review as access
+from annotator.models import Assignment, Member, Review, ReviewItem
+from annotator.reports.review import reason_for
+
+
+@dataclass
+class Backlog:
+    """One kind of work, as one member may see it."""
+
+    kind: str
+    waiting: int
+    for_me: int
+    own_work: int
+    """Waiting, but for someone else, because this member answered them."""
+    decided: int
+    sent_back: int
+    singles: int
+    close_pairs: int
+
+
+def _backlog(member: Member, kind: str) -> Backlog:
+    items, wanted = access.visible_items(member, kind), access.wanting_review(member.study, kind)
+    passed_over = Q(settled=False, requested=False)
+    counts = member.study.review_items.filter(kind=kind).aggregate(
+        decided=Count("pk", filter=Q(settled=True)),
+        singles=Count("pk", filter=passed_over & Q(disagreement=None)),
+    )
+    own = items.filter(wanted, access.answered_by(kind, member))
+    mine = access.queue(member, kind) if member.is_reviewer else items.none()
+    returned = member.study.assignments.filter(kind=kind, state=Assignment.State.OPEN)
+    return Backlog(
+        kind,
+        waiting=items.filter(wanted).count(),
+        for_me=mine.count(),
+        own_work=own.exclude(pk__in=mine).count(),
+        sent_back=returned.filter(submission__remarks__isnull=False).distinct().count(),
+        close_pairs=items.filter(passed_over, access.within_tolerance(member.study, kind)).count(),
+        **counts,
+    )
+
+
+def backlogs(member: Member) -> list[Backlog]:
+    items = member.study.review_items
+    return [_backlog(member, kind) for kind in Assignment.Kind.values if items.filter(kind=kind).exists()]
+
+
+def listed_items(member: Member, kind: str, show: str) -> QuerySet[ReviewItem]:
+    """Only an admin's list goes beyond their own queue."""
+    items = access.visible_items(member, kind) if member.is_admin else access.queue(member, kind)
+    items = items.select_related("recording__task", "key_frame", "decision")
+    if member.is_admin and show == "decided":
+        return items.filter(settled=True).order_by("-decision__ended_at")
+    if member.is_admin and show == "all":
+        return items.order_by("recording__number", "key_frame__frame_index")
+    return items.filter(access.wanting_review(member.study, kind)).order_by("-rank", "pk")
+
+
+def of_recording(items: QuerySet[ReviewItem], code: str) -> QuerySet[ReviewItem]:
+    """`code` is a recording's, such as R0012, or a participant's."""
+    number = re.fullmatch(r"[Rr]?([0-9]{1,9})", code)
+    found = Q(recording__participant__code__iexact=code)
+    return items.filter(found | Q(recording__number=int(number[1])) if number else found)
+
+
+def standing(item: ReviewItem) -> str:
+    if item.proposal_id:
+        return "Consensus proposed"
+    if item.decision and not item.settled:
+        return "Answered again since its review"
+    if item.decision:
+        return "Consensus" if item.decision.state == Review.State.CONSENSUS else "Adjudicated"
+    return ""
+
+
+def item_rows(member: Member, kind: str, items: list[ReviewItem]) -> list[dict[str, Any]]:
+    free = access.reviewable(member, kind) if member.is_reviewer else ReviewItem.objects.none()
+    takeable = set(free.filter(pk__in=[item.pk for item in items]).values_list("pk", flat=True))
+    return [
+        {"item": item, "reason": reason_for(item), "standing": standing(item), "free": item.pk in takeable}
+        for item in items
+    ]
