@@ -135,6 +135,10 @@ def track_recording(recording: Recording, progress: Progress) -> None:
 @transaction.atomic
 def delete_recording(recording: Recording, *, by: User) -> None:
     lock_study(recording.study)
+    if released := recording.released.first():
+        raise BadInput(
+            f"{recording.file_name} cannot be deleted, because release {released.release} holds it."
+        )
     if recording.assignments.filter(STARTED).exists():
         raise BadInput(f"{recording.file_name} cannot be deleted, because someone has started work on it.")
     record(by, "recording.deleted", recording)

@@ -1,6 +1,5 @@
 """Recordings and their key frames, for a study's admins."""
 
-from pathlib import Path
 from typing import Any, TypedDict
 from uuid import UUID
 
@@ -8,14 +7,13 @@ from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotator.access import scope
 from annotator.actions.key_frames import add_key_frames, remove_key_frame
-from annotator.actions.recordings import receive_upload
+from annotator.actions.recordings import add_upload
 from annotator.api import media
 from annotator.api.parsing import Input, PageQuery, paged
 from annotator.api.schema import binary, page_of, shape
@@ -36,8 +34,8 @@ class Duplicate(TypedDict):
     duplicate_of: str
 
 
-class Upload(Input):
-    file = serializers.FileField(max_length=255)
+class NewRecording(Input):
+    upload = serializers.UUIDField()
     participant = serializers.CharField(max_length=40, allow_blank=True, default="")
     group = serializers.CharField(max_length=40, allow_blank=True, default="")
     visit = serializers.CharField(max_length=40, allow_blank=True, default="")
@@ -61,21 +59,18 @@ def _recording(request: Request, recording_id: UUID) -> Recording:
 
 
 class RecordingListView(APIView):
-    parser_classes = [MultiPartParser]
-
     @extend_schema(parameters=[PageQuery], responses={200: page_of(report.RecordingSummary)})
     def get(self, request: Request, study_id: UUID) -> Response:
         study = scope.as_admin(request.user, study_id).study
         recordings = scope.managed_recordings(request.user).filter(study=study)
         return paged(recordings, PageQuery.read(request.query_params.dict()), report.summarise_recording)
 
-    @extend_schema(request=Upload, responses={202: shape(Queued), 200: shape(Duplicate)})
+    @extend_schema(request=NewRecording, responses={202: shape(Queued), 200: shape(Duplicate)})
     def post(self, request: Request, study_id: UUID) -> Response:
         admin = scope.as_admin(request.user, study_id)
-        fields = Upload.read(request.data)
-        with fields.pop("file") as upload:
-            source = Path(upload.temporary_file_path())
-            outcome = receive_upload(admin.study, source, upload.name, Filing(**fields), by=admin.user)
+        fields = NewRecording.read(request.data)
+        upload = get_object_or_404(admin.uploads, pk=fields.pop("upload"))
+        outcome = add_upload(upload, Filing(**fields))
         if isinstance(outcome, str):
             return Response(Duplicate(duplicate_of=outcome))
         return Response(Queued(job=outcome.pk), status=202)

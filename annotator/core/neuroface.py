@@ -14,6 +14,7 @@ class ProtocolTask(NamedTuple):
 
 CONTROL_GROUP = "HC"
 GROUPS = (CONTROL_GROUP, "ALS", "PS")
+GROUP_FOLDERS = {"Healthy controls": CONTROL_GROUP, "ALS": "ALS", "Stroke": "PS"}
 
 TASKS = (
     ProtocolTask("BBP", "Say “Buy Bobby a puppy”", True, 10),

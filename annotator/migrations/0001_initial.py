@@ -41,6 +41,7 @@ class Migration(migrations.Migration):
                             ("plan", "Handing out new work"),
                             ("agreement", "Measuring agreement"),
                             ("review", "Filling the review queue"),
+                            ("release", "Freezing a release"),
                             ("export", "Exporting"),
                             ("demo", "Making the demo"),
                         ],
@@ -116,6 +117,22 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ["code"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Release",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("name", models.CharField(max_length=60)),
+                ("facts", models.JSONField()),
+                ("tally", models.JSONField()),
+            ],
+            options={
+                "ordering": ["created_at"],
             },
         ),
         migrations.CreateModel(
@@ -314,29 +331,6 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Export",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False),
-                ),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
-                ("size_bytes", models.PositiveBigIntegerField()),
-                ("counts", models.JSONField()),
-                (
-                    "owner",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="exports",
-                        to="annotator.member",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
             name="AgreementReport",
             fields=[
                 (
@@ -455,6 +449,7 @@ class Migration(migrations.Migration):
                 ("method", models.CharField(max_length=40)),
                 ("weights_sha256", models.CharField(blank=True, max_length=64)),
                 ("segments", models.JSONField()),
+                ("sure_events", models.PositiveIntegerField(default=0)),
                 (
                     "recording",
                     models.ForeignKey(
@@ -586,6 +581,80 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ["position"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Export",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("choices", models.JSONField()),
+                ("size_bytes", models.PositiveBigIntegerField()),
+                ("summary", models.JSONField()),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="exports",
+                        to="annotator.member",
+                    ),
+                ),
+                (
+                    "release",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="exports",
+                        to="annotator.release",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="ReleasedRecording",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("split", models.CharField(blank=True, max_length=20)),
+                ("part", models.JSONField()),
+                (
+                    "participant",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="annotator.participant",
+                    ),
+                ),
+                (
+                    "recording",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="released",
+                        to="annotator.recording",
+                    ),
+                ),
+                (
+                    "release",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="recordings",
+                        to="annotator.release",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
             },
         ),
         migrations.CreateModel(
@@ -813,6 +882,13 @@ class Migration(migrations.Migration):
                 on_delete=django.db.models.deletion.SET_NULL,
                 related_name="+",
                 to="annotator.revision",
+            ),
+        ),
+        migrations.AddField(
+            model_name="release",
+            name="study",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="releases", to="annotator.study"
             ),
         ),
         migrations.AddField(
@@ -1073,6 +1149,10 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
+            model_name="releasedrecording",
+            constraint=models.UniqueConstraint(fields=("release", "recording"), name="released_once"),
+        ),
+        migrations.AddConstraint(
             model_name="revision",
             constraint=models.UniqueConstraint(fields=("assignment", "key"), name="one_revision_per_key"),
         ),
@@ -1100,6 +1180,12 @@ class Migration(migrations.Migration):
                 condition=models.Q(("key_frame", None)),
                 fields=("recording", "kind"),
                 name="one_review_item_per_kind",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="release",
+            constraint=models.UniqueConstraint(
+                models.F("study"), django.db.models.functions.text.Lower("name"), name="one_release_per_name"
             ),
         ),
         migrations.AddConstraint(

@@ -1,9 +1,11 @@
 """Tables and their constraints."""
 
 from annotator.models.brows import BrowMethod, BrowSuggestions, TrackerImport
-from annotator.models.jobs import AgreementReport, AuditEvent, Export, Job
+from annotator.models.imports import Import, Upload
+from annotator.models.jobs import AgreementReport, AuditEvent, Job
 from annotator.models.people import Link, Member, User
 from annotator.models.recordings import KeyFrame, Participant, PreLabel, Recording
+from annotator.models.releases import Export, Release, ReleasedRecording
 from annotator.models.review import DisputeRules, Remark, Review, ReviewItem
 from annotator.models.studies import Study, Task
 from annotator.models.work import Assignment, Plan, Revision
@@ -16,6 +18,7 @@ __all__ = [
     "BrowSuggestions",
     "DisputeRules",
     "Export",
+    "Import",
     "Job",
     "KeyFrame",
     "Link",
@@ -24,6 +27,8 @@ __all__ = [
     "Plan",
     "PreLabel",
     "Recording",
+    "Release",
+    "ReleasedRecording",
     "Remark",
     "Review",
     "ReviewItem",
@@ -31,5 +36,6 @@ __all__ = [
     "Study",
     "Task",
     "TrackerImport",
+    "Upload",
     "User",
 ]

@@ -1,5 +1,3 @@
-from pathlib import Path
-
 from django.db import models
 
 from annotator.models.base import Opaque
@@ -22,6 +20,7 @@ class Job(Opaque):
         PLAN = "plan", "Handing out new work"
         AGREEMENT = "agreement", "Measuring agreement"
         REVIEW = "review", "Filling the review queue"
+        RELEASE = "release", "Freezing a release"
         EXPORT = "export", "Exporting"
         DEMO = "demo", "Making the demo"
 
@@ -56,18 +55,6 @@ class AgreementReport(models.Model):
     viewer = models.OneToOneField(Member, models.CASCADE, related_name="agreement_report")
     figures = models.JSONField()
     computed_at = models.DateTimeField(auto_now=True)
-
-
-class Export(Opaque):
-    """A finished zip. It holds what its owner may see, so only they can download it."""
-
-    owner = models.ForeignKey(Member, models.CASCADE, related_name="exports")
-    size_bytes = models.PositiveBigIntegerField()
-    counts = models.JSONField()
-
-    @property
-    def path(self) -> Path:
-        return self.owner.study.folder / "exports" / f"{self.pk}.zip"
 
 
 class AuditEvent(models.Model):

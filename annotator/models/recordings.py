@@ -76,6 +76,8 @@ class KeyFrame(Opaque):
     frame_index = models.PositiveIntegerField()
     repetition = models.PositiveSmallIntegerField(null=True)
     phase = models.CharField(max_length=20, blank=True)
+    # The face's box as an imported data set gave it: left, top, right and bottom.
+    box = models.JSONField(null=True)
     # Its still is written and work on it can start, with or without a pre-label.
     prepared = models.BooleanField(default=False)
     # False while the engine's weights are missing; true even if it found no face.
@@ -88,12 +90,16 @@ class KeyFrame(Opaque):
         ]
 
     def pre_label_for(self, engine: str) -> "PreLabel | None":
-        """That engine's newest proposal, else the newest of any."""
-        return max(self.pre_labels.all(), key=lambda label: (label.engine == engine, label.pk), default=None)
+        """The newest proposal that was imported, else that engine's newest, else the newest of any."""
+        rank = {engine: 1, PreLabel.IMPORTED: 2}
+        return max(self.pre_labels.all(), key=lambda one: (rank.get(one.engine, 0), one.pk), default=None)
 
 
 class PreLabel(models.Model):
     """An engine's proposal. Running another engine adds a row and changes none."""
+
+    # Stands in for the engine's name. In place of the weights' checksum there is then that of the import.
+    IMPORTED = "imported"
 
     key_frame = models.ForeignKey(KeyFrame, models.CASCADE, related_name="pre_labels")
     engine = models.CharField(max_length=40)

@@ -4,7 +4,6 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
-from django.conf import settings
 from django.db.models import Count, Max, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -71,7 +70,6 @@ def recording_list(request: HttpRequest, study_id: UUID) -> HttpResponse:
         "search": search,
         "codes": admin.study.participants.values_list("code", flat=True),
         "groups": group_names(admin.study),
-        "max_bytes": settings.MAX_UPLOAD_BYTES,
     }
     return render(request, "recordings/list.html", context)
 

@@ -11,6 +11,7 @@ from annotator.actions.exports import request_export
 from annotator.actions.links import invite
 from annotator.actions.people import set_roles
 from annotator.actions.uploads import Offer, begin_uploads
+from annotator.actions.releases import freeze_release
 from annotator.models import AuditEvent, Export, Job, Link, Revision
 from tests.support import studies as make
 from tests.support.routes import every_address
@@ -50,7 +51,10 @@ def planted(study):
 
 def addresses(planted):
     study = planted.study
-    request_export(make.admin_of(study))
+    for name in ("one", "two")[study.releases.count() :]:
+        freeze_release(study, name, by=None)
+    for release in (None, study.releases.last()):
+        request_export(make.admin_of(study), release=release)
     make.run_jobs()
     values = {
         "study_id": [study.pk],
@@ -62,6 +66,7 @@ def addresses(planted):
         "item_id": study.review_items.values_list("pk", flat=True),
         "member_id": study.members.values_list("pk", flat=True),
         "job_id": Job.objects.values_list("pk", flat=True),
+        "release_id": study.releases.values_list("pk", flat=True),
         "export_id": Export.objects.values_list("pk", flat=True),
         "invitation_id": Link.objects.values_list("pk", flat=True),
         "upload_id": [begin_uploads(make.admin_of(study), [Offer("zqfile.mp4", 9, "1")])[0].pk],

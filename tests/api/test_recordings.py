@@ -1,6 +1,7 @@
+from functools import partial
+
 import pytest
 from django.conf import settings
-from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import Image
 
 from annotator.models import Job, PreLabel
@@ -8,6 +9,7 @@ from annotator.vision.synthetic import write_demo_clip
 from tests.support import studies as make
 from tests.support.clips import write_numbered_clip
 from tests.support.engines import using_models
+from tests.support.uploads import upload_recording
 
 
 @pytest.fixture
@@ -17,11 +19,7 @@ def admin(study):
 
 @pytest.fixture
 def upload(study, admin):
-    def send(path, name=None, **fields):
-        file = SimpleUploadedFile(name or path.name, path.read_bytes())
-        return admin.post(f"/api/studies/{study.pk}/recordings/", {"file": file, **fields})
-
-    return send
+    return partial(upload_recording, admin, study)
 
 
 @pytest.fixture
@@ -87,6 +85,7 @@ def test_a_group_that_contradicts_the_participants_is_refused(study, upload, cli
 
     assert upload(clip, group="PS").json() == {"detail": "Participant p07 is in group HC, not PS."}
     assert upload(clip, task="DANCE").json() == {"detail": "The study has no task DANCE."}
+    assert upload(clip).status_code == 202
     assert list(settings.FILE_UPLOAD_TEMP_DIR.iterdir()) == []
 
 

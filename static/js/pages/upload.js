@@ -1,37 +1,21 @@
-/** Sends dropped or chosen files one after another, with progress. */
+/** The Recordings page: adds dropped or chosen files one after another, with progress. */
 
-import { csrfToken } from "../shared/api.js";
+import { request } from "../shared/api.js";
 import { byId, make } from "../shared/dom.js";
+import { onFiles } from "./dropped.js";
+import { sendFiles, trouble } from "./sending.js";
 
 const form = byId("upload", HTMLFormElement);
-const chooser = byId("files", HTMLInputElement);
 const list = byId("upload-list");
 const bar = make("progress", { ariaLabel: "Upload" });
 const doing = make("span");
 const current = make("li", {}, doing, bar);
-// What an operating system leaves in folders.
-const CLUTTER = /^(\..*|Thumbs\.db|desktop\.ini)$/i;
+// The server reads the whole file once more for its checksum.
+const ADDING_TIMEOUT_MS = 600_000;
 
-/** @typedef {{file: File, fields: FormData}} Upload */
+/** @typedef {import("./dropped.js").Dropped & {fields: object}} Upload */
 /** @type {Upload[]} The first is being sent. */
 const waiting = [];
-
-/**
- * @param {Upload} upload
- * @returns {Promise<XMLHttpRequest>} once it has ended, well or not
- */
-function send({ file, fields }) {
-  return new Promise((resolve) => {
-    const request = new XMLHttpRequest(); // fetch reports no progress.
-    request.open("POST", form.action);
-    request.responseType = "json";
-    request.setRequestHeader("X-CSRFToken", csrfToken());
-    request.upload.onprogress = ({ loaded, total }) => (bar.value = loaded / total);
-    request.onloadend = () => resolve(request);
-    fields.set("file", file);
-    request.send(fields);
-  });
-}
 
 function showList() {
   byId("uploads").hidden = !list.childElementCount;
@@ -53,15 +37,15 @@ function report(upload, text, { troubled = true, mayRetry = false } = {}) {
 
 /** @param {Upload} upload */
 async function deliver(upload) {
-  const limit = Number(form.dataset.maxBytes);
-  if (upload.file.size > limit) return report(upload, `was not added. It is larger than ${limit / 2 ** 30} GB.`);
-  const { status, response } = await send(upload);
-  if (status === 202) return document.body.dispatchEvent(new Event("news"));
-  if (status === 200) return report(upload, `is already in the study, as ${response.duplicate_of}.`, { troubled: false });
-  if (status === 400) return report(upload, `was not added. ${response?.detail ?? ""}`);
-  const signedOut = status === 401 || status === 403;
-  const cause = signedOut ? "Sign in again in another tab." : (response?.detail ?? "The server did not answer.");
-  report(upload, `was not sent. ${cause}`, { mayRetry: true });
+  try {
+    const [id] = await sendFiles(form.dataset.uploads ?? "", [upload], (share) => (bar.value = share));
+    const outcome = await request(form.action, { body: { upload: id, ...upload.fields }, timeoutMs: ADDING_TIMEOUT_MS });
+    if (outcome.job) document.body.dispatchEvent(new Event("news"));
+    else report(upload, `is already in the study, as ${outcome.duplicate_of}.`, { troubled: false });
+  } catch (error) {
+    const { cause, mayRetry } = trouble(error);
+    report(upload, `was not ${mayRetry ? "sent" : "added"}. ${cause}`, { mayRetry });
+  }
 }
 
 /** @param {Upload[]} uploads */
@@ -81,50 +65,12 @@ async function enqueue(uploads) {
   showList();
 }
 
-/** @param {File[]} files */
-function add(files) {
-  const wanted = files.filter((file) => !CLUTTER.test(file.name));
-  wanted.sort((a, b) => a.name.localeCompare(b.name, undefined, { numeric: true }));
+onFiles((dropped) => {
   // The fields are read now, so that they can be changed for the next batch while this one is sent.
-  enqueue(wanted.map((file) => ({ file, fields: new FormData(form) })));
-}
-
-/**
- * @param {FileSystemEntry} entry
- * @returns {Promise<File[]>}
- */
-async function filesIn(entry) {
-  if (entry.isFile) return [await new Promise((resolve, reject) => /** @type {FileSystemFileEntry} */ (entry).file(resolve, reject))];
-  const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
-  const files = [];
-  // A reader hands out a hundred entries at a time.
-  for (let batch; (batch = await new Promise((resolve, reject) => reader.readEntries(resolve, reject))).length; ) {
-    for (const inner of batch) files.push(...(await filesIn(inner)));
-  }
-  return files;
-}
-
-chooser.addEventListener("change", () => {
-  add([...(chooser.files ?? [])]);
-  chooser.value = "";
+  const fields = Object.fromEntries(new FormData(form));
+  enqueue(dropped.map((one) => ({ ...one, fields })));
 });
 form.addEventListener("submit", (event) => event.preventDefault());
-document.addEventListener("dragover", (event) => {
-  if (!event.dataTransfer?.types.includes("Files")) return;
-  event.preventDefault();
-  document.body.classList.add("dragging");
-});
-document.addEventListener("dragleave", () => document.body.classList.remove("dragging"));
-document.addEventListener("drop", async (event) => {
-  if (!event.dataTransfer?.types.includes("Files")) return;
-  event.preventDefault();
-  document.body.classList.remove("dragging");
-  const found = [...event.dataTransfer.items].map((item) => {
-    const entry = item.webkitGetAsEntry();
-    return entry?.isDirectory ? filesIn(entry) : [item.getAsFile()].filter((file) => file !== null);
-  });
-  add((await Promise.all(found)).flat());
-});
 addEventListener("beforeunload", (event) => {
   if (waiting.length) event.preventDefault();
 });

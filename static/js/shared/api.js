@@ -26,17 +26,17 @@ export function csrfToken() {
 
 /**
  * @param {string} url
- * @param {{method?: string, body?: unknown, userKey?: string}} [options]
+ * @param {{method?: string, body?: unknown, userKey?: string, timeoutMs?: number}} [options]
  *   With `userKey`, the server answers 401 if someone else has signed in on this browser meanwhile.
  * @returns {Promise<any>} the reply's JSON, or null if it is empty
  * @throws {ApiError}
  */
-export async function request(url, { body, method = body === undefined ? "GET" : "POST", userKey } = {}) {
+export async function request(url, { body, method = body === undefined ? "GET" : "POST", userKey, timeoutMs = TIMEOUT_MS } = {}) {
   const headers = new Headers({ "Content-Type": "application/json", "X-CSRFToken": csrfToken() });
   if (userKey) headers.set("X-Facegold-User", userKey);
   let response;
   try {
-    response = await fetch(url, { method, headers, body: JSON.stringify(body), signal: AbortSignal.timeout(TIMEOUT_MS) });
+    response = await fetch(url, { method, headers, body: JSON.stringify(body), signal: AbortSignal.timeout(timeoutMs) });
     if (response.ok) return response.status === 204 ? null : await response.json();
   } catch {
     throw new ApiError(0);
