@@ -12,7 +12,7 @@ from annotator.actions.audit import record
 from annotator.actions.jobs import queue_job
 from annotator.actions.locks import lock_recordings
 from annotator.actions.review_items import refresh_item
-from annotator.models import Assignment, Job, KeyFrame, Member, Revision
+from annotator.models import Assignment, Job, KeyFrame, Member, Recording, Revision
 from annotator.models.review import ANSWERING
 from annotator.reports.frames import tracked_box
 
@@ -76,11 +76,15 @@ def open_assignment(assignment: Assignment) -> None:
         reviews.take_next(assignment.member, assignment.kind, after=assignment.review.item)
 
 
-def mark_informed(member: Member, *, key_frame: KeyFrame | None = None) -> None:
-    """This member is shown others' answers to one frame or to all: later changes are not unaided."""
+def mark_informed(
+    member: Member, *, key_frame: KeyFrame | None = None, brows_of: Recording | None = None
+) -> None:
+    """This member is shown others' answers to one item or to all: later changes are not unaided."""
     answered = member.assignments.filter(informed_at=None, submission__isnull=False)
     if key_frame:
         answered = answered.filter(key_frame=key_frame)
+    if brows_of:
+        answered = answered.filter(recording=brows_of, kind=Assignment.Kind.INTERVALS)
     answered.update(informed_at=timezone.now())
 
 

@@ -13,6 +13,7 @@ from django.db.models import QuerySet
 from annotator.actions.agreement import queue_agreement
 from annotator.actions.jobs import queue_job
 from annotator.actions.locks import lock_study
+from annotator.core.intervals import SURE_GRADES, Segment
 from annotator.models import BrowMethod, BrowSuggestions, Job, Recording, Study, TrackerImport
 from annotator.models.brows import waveform_path
 from annotator.vision.atomic import replacing
@@ -20,7 +21,6 @@ from annotator.vision.atomic import replacing
 if TYPE_CHECKING:
     from annotator.core.brows.detector import Suggestions
     from annotator.core.brows.features import BrowFeatures
-    from annotator.core.intervals import Segment
 
 
 def queue_for_participant(study: Study, participant_id: UUID | None) -> None:
@@ -44,15 +44,13 @@ def queue_all_suggestions(study: Study) -> None:
         queue_suggestions(recording)
 
 
-def features_of(recording: Recording, *, needs_points: bool = False) -> "BrowFeatures | None":
+def features_of(recording: Recording) -> "BrowFeatures | None":
     from annotator.core.brows.features import BrowFeatures
     from annotator.vision.brow_input import features_of_track
     from annotator.vision.track import read_track
 
     if imported := TrackerImport.objects.filter(recording=recording).first():
-        features = BrowFeatures.load(imported.features_path)
-        if not needs_points or features.source != "action_units":
-            return features
+        return BrowFeatures.load(imported.features_path)
     if not recording.face_share:
         return None
     return features_of_track(read_track(recording.files.track), recording.files.times_s())
@@ -88,8 +86,7 @@ def _suggest_once(study: Study, videos: QuerySet[Recording], over_file: Recordin
     inputs, setting, recordings = _inputs(study, videos), BrowMethod.of(study), list(videos.all())
     weights = Weights.from_json(setting.weights) if setting.weights else Weights.default()
     sha256 = hashlib.sha256(json.dumps(weights.as_json(), sort_keys=True).encode()).hexdigest()
-    features = {video: features_of(video, needs_points=setting.method == "paper") for video in recordings}
-    tracked = {video: one for video, one in features.items() if one is not None}
+    tracked = {video: features for video in recordings if (features := features_of(video)) is not None}
     results = suggest(list(tracked.values()), method=setting.method, weights=weights) if tracked else []
     found = dict(zip(tracked, results, strict=True))
     with transaction.atomic():
@@ -118,12 +115,12 @@ def _keep(
             )
 
 
-def _stored(segments: Sequence["Segment"]) -> list[dict[str, Any]]:
+def _stored(segments: Sequence[Segment]) -> list[dict[str, Any]]:
     return [vars(segment) | {"score": round(float(segment.score), 2)} for segment in segments]
 
 
 def add_suggestions(
-    recording: Recording, segments: Sequence["Segment"], method: str, weights_sha256: str = ""
+    recording: Recording, segments: Sequence[Segment], method: str, weights_sha256: str = ""
 ) -> BrowSuggestions:
     """They replace the earlier ones, but for those that someone's work started from."""
     for row in recording.brow_suggestions.select_for_update().defer("segments"):
@@ -133,5 +130,8 @@ def add_suggestions(
     if recording.assignments.filter(kind="intervals", submission__isnull=False).exists():
         queue_agreement(recording.study)
     return recording.brow_suggestions.create(
-        method=method, weights_sha256=weights_sha256, segments=_stored(segments)
+        method=method,
+        weights_sha256=weights_sha256,
+        segments=_stored(segments),
+        sure_events=sum(one.grade in SURE_GRADES for one in segments),
     )

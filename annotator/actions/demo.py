@@ -2,6 +2,7 @@
 
 import tempfile
 import uuid
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -11,6 +12,7 @@ from annotator.access.scope import ROLE_FOR_KIND
 from annotator.actions.answers import save_answer
 from annotator.actions.audit import record
 from annotator.actions.brows import suggest_for
+from annotator.actions.demo_slips import with_slip
 from annotator.actions.jobs import Progress, queue_job
 from annotator.actions.key_frames import prepare_key_frames
 from annotator.actions.people import add_member
@@ -18,7 +20,9 @@ from annotator.actions.planning import apply_plan
 from annotator.actions.recordings import checksum, ingest_recording, store_original
 from annotator.actions.studies import create_study
 from annotator.core.file_names import Filing
-from annotator.models import Assignment, AuditEvent, Job, KeyFrame, Plan, Study, User
+from annotator.core.intervals import RAISE, Interval, Side
+from annotator.models import Assignment, AuditEvent, Job, KeyFrame, Plan, Revision, Study, User
+from annotator.reports.brow_gold import answer_of
 from annotator.reports.planning import Design
 from annotator.vision.engines import catalog
 
@@ -49,6 +53,7 @@ CASES = (
 # The rest is left for the visitor, who completes a pair with each answer.
 ANSWERED_SHARE = 0.75
 SIMULATED_ERROR_SHARE = 0.006
+PAIRS_PER_DISPUTE = 3
 # Enough for a person to get into the rhythm of accepting suggestions.
 BROW_REPETITIONS = 5
 
@@ -59,8 +64,8 @@ def start_demo(owner: User) -> Study | None:
     if AuditEvent.objects.filter(action="demo.started").exists():
         return None
     study = create_study("Demo study", engine="mesh", by=owner, synthetic=True)
-    for role in ("annotator", "clinician"):
-        for number in (1, 2):
+    for role, count in (("annotator", 2), ("clinician", 2), ("reviewer", 1)):
+        for number in range(1, count + 1):
             user = User.objects.create_user(
                 f"demo-{role}-{number}", name=f"Demo {role} {number}", is_demo=True
             )
@@ -107,18 +112,12 @@ def _add_clip(study: Study, case: Case, seed: int) -> tuple[uuid.UUID, "DemoClip
 def _simulated_raises(case: Case, clip: "DemoClip", random: "Generator") -> dict[str, Any]:
     """The clip's true raises, with each edge a few frames inside, where a person first sees the movement."""
     rests, peaks = ([frame for frame, _, phase in clip.key_frames if phase == p] for p in ("rest", "peak"))
-    side = {None: "both", "left": "right", "right": "left"}[case.weak_side]
-    intervals = [
-        {
-            "start_frame": rest + int(random.integers(1, 5)),
-            "end_frame": 2 * peak - rest - int(random.integers(1, 5)),
-            "label": "raise",
-            "side": side,
-        }
+    side: Side = "both" if case.weak_side is None else "left" if case.weak_side == "right" else "right"
+    raises = [
+        Interval(rest + int(random.integers(1, 5)), 2 * peak - rest - int(random.integers(1, 5)), RAISE, side)
         for rest, peak in zip(rests, peaks, strict=True)
     ]
-    watched = [[0, len(clip.points) - 1]]
-    return {"intervals": intervals, "rejected": [], "watched": watched, "no_events": False, "unusable": ""}
+    return answer_of(raises, len(clip.points))
 
 
 def _simulated_answer(
@@ -176,6 +175,13 @@ def fill_demo(study: Study, progress: Progress) -> None:
         for member in members:
             work = list(member.assignments.exclude(kind=Assignment.Kind.INTERVALS))
             answered += work[: round(ANSWERED_SHARE * len(work))]
+        pairs: Counter[str] = Counter()
         for assignment in answered:
             answer = _simulated_answer(assignment, *clips[assignment.recording_id], random)
+            if other := Revision.objects.filter(
+                assignment__in=study.assignments.filter(assignment.same_item)
+            ).first():
+                if pairs[assignment.kind] % PAIRS_PER_DISPUTE == 0:
+                    answer = with_slip(assignment.kind, answer, other.answer)
+                pairs[assignment.kind] += 1
             save_answer(assignment, key=uuid.uuid4(), based_on=0, answer=answer, submit=True, active_s=0)

@@ -26,6 +26,8 @@ class BrowSuggestions(Opaque):
     weights_sha256 = models.CharField(max_length=64, blank=True)
     # The fields of each Segment. Empty for a recording that has no track.
     segments = models.JSONField()
+    # Of classes A to C, so that a list need not read the segments.
+    sure_events = models.PositiveIntegerField(default=0)
 
     class Meta:
         ordering = ["created_at"]

@@ -12,6 +12,7 @@ ADMIN_TABS = (
     ("participants", "Participants"),
     ("people", "People"),
     ("plan", "Plan"),
+    ("eyebrows", "Eyebrows"),
     ("agreement", "Agreement"),
     ("review", "Review"),
     ("export", "Export"),

@@ -2,6 +2,8 @@ from django.urls import include, path
 
 from annotator.pages import (
     accounts,
+    brow_imports,
+    brows,
     demo,
     exports,
     jobs,
@@ -49,8 +51,14 @@ urlpatterns = [
     path(STUDY + "plan/preview/", plan.preview, name="plan-preview"),
     path(STUDY + "export/", exports.export, name="export"),
     path("exports/<uuid:export_id>/", exports.download, name="download-export"),
+    path(STUDY + "eyebrows/", brows.eyebrows, name="eyebrows"),
+    path(RECORDING + "eyebrows/", brows.recording_files, name="recording-eyebrows"),
+    path(RECORDING + "eyebrows/tracker/", brow_imports.tracker_file, name="import-tracker"),
+    path(RECORDING + "eyebrows/intervals/", brow_imports.interval_file, name="import-intervals"),
+    path(RECORDING + "eyebrows/<slug:name>.<slug:extension>", brows.download, name="recording-intervals"),
     path(STUDY + "settings/", settings.study_settings, name="settings"),
     path(STUDY + "delete/", settings.delete, name="delete-study"),
     path("", include("annotator.pages.agreement")),
     path("", include("annotator.pages.review")),
+    path("", include("annotator.pages.releases")),
 ]

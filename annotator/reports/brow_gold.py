@@ -1,5 +1,6 @@
 """Each recording's gold eyebrow events, with what a measurement against them has to know."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -22,6 +23,17 @@ class GoldEvents(NamedTuple):
 
 def intervals_of(answer: dict[str, Any]) -> list[Interval]:
     return [Interval(**marked) for marked in answer["intervals"]]
+
+
+def answer_of(intervals: Sequence[Interval], frame_count: int) -> dict[str, Any]:
+    """The answer of someone who watched it all and marked these."""
+    return {
+        "intervals": [vars(one) for one in intervals],
+        "rejected": [],
+        "watched": [[0, frame_count - 1]],
+        "no_events": not intervals,
+        "unusable": "",
+    }
 
 
 def gold_events(viewer: Member, recording: Recording | None = None) -> list[GoldEvents]:

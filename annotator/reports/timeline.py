@@ -1,4 +1,4 @@
-"""What the timeline tool receives. Suggestions and curves come only from the row that the work started from."""
+"""What the timeline tool receives. Suggestions and curves are those that the work started from."""
 
 from typing import TypedDict
 

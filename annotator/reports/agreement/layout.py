@@ -6,6 +6,7 @@ from typing import Any
 from annotator.core import published
 from annotator.reports.agreement import prose
 from annotator.reports.agreement.charts import study_charts
+from annotator.reports.agreement.interval_layout import study_interval_tables
 from annotator.reports.agreement.landmark_tables import BREAKDOWNS, landmark_tables, set_title
 from annotator.reports.agreement.rating_tables import rating_tables
 from annotator.reports.agreement.table import Table
@@ -18,7 +19,11 @@ GROUP_DETAILS = ("ratings-against-control", "ratings-kruskal-wallis")
 
 
 def study_tables(figures: Figures) -> dict[str, Table]:
-    return rating_tables(figures["ratings"]) | landmark_tables(figures["landmarks"])
+    return (
+        rating_tables(figures["ratings"])
+        | landmark_tables(figures["landmarks"])
+        | study_interval_tables(figures["intervals"])
+    )
 
 
 def _cross_table(aspect: Figures) -> Figures:
@@ -96,6 +101,11 @@ def report_context(figures: Figures, *, embed_charts: bool = False) -> dict[str,
             "details": those(*RATING_DETAILS),
             "left_out": prose.left_out(ratings, "recording"),
             "unfiled": ratings["sample"]["unfiled_recordings"],
+        },
+        "intervals": {
+            "tables": list(study_interval_tables(figures["intervals"]).values()),
+            "left_out": prose.left_out(figures["intervals"], "answer"),
+            "unfiled": figures["intervals"]["sample"]["unfiled_recordings"],
         },
         "groups": {
             "overall": tables.get("ratings-by-group"),

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from annotator.reports.agreement.interval_layout import SHARED, caveats
 from annotator.reports.agreement.table import counted, decimal, interval
 
 Figures = dict[str, Any]
@@ -42,8 +43,8 @@ def _duration(seconds: float) -> str:
 
 
 def left_out(figures: Figures, item: str) -> str:
-    """One sentence that counts whatever these figures omit. `item` is "frame" or "recording"."""
-    unusable = "frame" if item == "frame" else "rating"
+    """One sentence that counts whatever these figures omit. `item` is "frame", "recording" or "answer"."""
+    unusable = "rating" if item == "recording" else item
     omissions = [
         counted(figures[key], noun) + suffix
         for key, noun, suffix in (
@@ -58,7 +59,11 @@ def left_out(figures: Figures, item: str) -> str:
 
 
 def withheld(figures: Figures) -> str:
-    counts = {"frame": figures["landmarks"]["withheld"], "recording": figures["ratings"]["withheld"]}
+    counts = {
+        "frame": figures["landmarks"]["withheld"],
+        "recording": figures["ratings"]["withheld"],
+        "eyebrow recording": figures["intervals"]["withheld"],
+    }
     return listed([counted(count, item) for item, count in counts.items() if count])
 
 
@@ -170,6 +175,30 @@ def _landmark_methods(landmarks: Figures, *, planned: bool) -> Iterator[str]:
         yield f"Repeats came unannounced, a median of {gap} after the first answer."
 
 
+def _interval_methods(intervals: Figures) -> Iterator[str]:
+    yield (
+        f"{counted(len(intervals['annotators']), 'annotator')} marked eyebrow raises and frowns in "
+        f"{_sample(intervals['sample'])}; the gold holds {counted(intervals['gold_events'], 'event')}."
+    )
+    yield left_out(intervals, "answer")
+    yield _unfiled(intervals["sample"])
+    if intervals["people"] or intervals["suggestions"]:
+        yield "Events of one type were matched one to one, at an intersection over union of at least 0.5."
+    for one in intervals["people"]:
+        yield (
+            f"On {counted(one['recordings'], 'recording')} marked twice ({one['name']}), F1 was "
+            f"{_with_interval(one['f1'])} and frame-wise κ {_with_interval(one['kappa'])}."
+        )
+        yield SHARED * one["shares_suggestions"]
+    for one in intervals["suggestions"]:
+        yield (
+            f"Suggestions of classes A to C ({one['name']}) reached an F1 of {_with_interval(one['f1'])} on "
+            f"{counted(one['recordings'], 'recording')}."
+        )
+    if intervals["suggestions"]:
+        yield from caveats(intervals)
+
+
 def _shared_methods(figures: Figures) -> Iterator[str]:
     yield (
         "Work was done in facegold, whose rating and annotation pages show no file name, participant code, "
@@ -185,7 +214,7 @@ def _shared_methods(figures: Figures) -> Iterator[str]:
         f"{figures['bootstrap']['seed']}) with Student’s t on Satterthwaite’s degrees of freedom, in "
         "Wilson’s form for percentages. They hold for these raters, who were not resampled."
     )
-    if unfinished := figures["ratings"]["unfinished"] + figures["landmarks"]["unfinished"]:
+    if unfinished := sum(figures[kind]["unfinished"] for kind in ("ratings", "landmarks", "intervals")):
         yield f"These are interim results, with {counted(unfinished, 'assignment')} still open."
     if missing := withheld(figures):
         yield f"This analysis is incomplete: it omits {missing} that its author had yet to answer."
@@ -198,6 +227,8 @@ def methods(figures: Figures) -> list[str]:
         parts.append(_rating_methods(figures["ratings"]))
     if figures["landmarks"]["frames"]:
         parts.append(_landmark_methods(figures["landmarks"], planned=figures["plan_seed"] is not None))
+    if figures["intervals"]["annotators"]:
+        parts.append(_interval_methods(figures["intervals"]))
     if not parts:
         return []
     paragraphs = [" ".join(filter(None, sentences)) for sentences in (*parts, _shared_methods(figures))]

@@ -15,9 +15,10 @@ from annotator.core import bootstrap, neuroface
 from annotator.core.landmark_summary import Frame, summarise_landmarks
 from annotator.core.rating_summary import Rating, summarise_ratings
 from annotator.models import Assignment, Member, Plan, Recording, Study
+from annotator.reports.agreement.intervals import against_gold, between_people
 
 Kind, Round, Start = Assignment.Kind, Assignment.Round, Assignment.Start
-ITEM_FIELD = {Kind.LANDMARKS: "key_frame", Kind.RATING: "recording"}
+ITEM_FIELD = {Kind.LANDMARKS: "key_frame", Kind.RATING: "recording", Kind.INTERVALS: "recording"}
 START_NAMES = {Start.PRE_LABEL.value: "pre-label", Start.MEAN_SHAPE.value: "mean shape"}
 
 
@@ -65,7 +66,7 @@ def counted_answers(viewer: Member, kind: Assignment.Kind) -> QuerySet[Assignmen
 
 def _left_out(viewer: Member, kind: Assignment.Kind) -> dict[str, int]:
     item = ITEM_FIELD[kind]
-    work = viewer.study.assignments.filter(kind=kind).order_by()
+    work = viewer.study.assignments.filter(kind=kind).exclude(round=Round.ADJUDICATION).order_by()
     waiting = unanswered(viewer).filter(kind=kind).values(item)
     withheld = work.filter(submission__isnull=False, **{f"{item}__in": waiting})
     return {
@@ -238,12 +239,30 @@ def _landmarks(viewer: Member, sources: dict[UUID, Source], codes: dict[UUID, st
     }
 
 
+def _intervals(viewer: Member, sources: dict[UUID, Source], codes: dict[UUID, str]) -> dict[str, Any]:
+    answers = counted_answers(viewer, Kind.INTERVALS)
+    rows = list(answers.values_list("recording", "member"))
+    return {
+        **_left_out(viewer, Kind.INTERVALS),
+        **against_gold(viewer),
+        "people": between_people(viewer, answers),
+        "annotators": sorted({codes[member] for _, member in rows}),
+        "unusable": answers.filter(unaided__answer__unusable__regex=r"\S").count(),
+        "sample": _sample(sources[recording] for recording, _ in rows),
+    }
+
+
 def study_figures(viewer: Member) -> dict[str, Any]:
     study = viewer.study
     members = list(study.members.all())
     sources, codes = _sources(study), {member.pk: member.code for member in members}
     ratings, landmarks = _ratings(viewer, sources, codes), _landmarks(viewer, sources, codes)
-    answered = {*ratings["raters"], *(row["annotator"] for row in landmarks["effort"])}
+    intervals = _intervals(viewer, sources, codes)
+    answered = {
+        *ratings["raters"],
+        *intervals["annotators"],
+        *(row["annotator"] for row in landmarks["effort"]),
+    }
     return {
         "synthetic": study.synthetic,
         "unblinded": [member.code for member in members if member.unblinded and member.code in answered],
@@ -251,4 +270,5 @@ def study_figures(viewer: Member) -> dict[str, Any]:
         "bootstrap": {"resamples": bootstrap.RESAMPLES, "seed": bootstrap.SEED},
         "ratings": ratings,
         "landmarks": landmarks,
+        "intervals": intervals,
     }
