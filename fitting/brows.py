@@ -1,6 +1,5 @@
 """Fits annotator/core/brows/weights.json."""
 
-import json
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,30 +11,35 @@ from annotator.core.brows import paper
 from annotator.core.brows.detector import suggest_as_published
 from annotator.core.brows.events import SURE_FROM
 from annotator.core.brows.refit import Labelled, Participant, fit
-from annotator.core.brows.signals import MAD_TO_SD
+from annotator.core.brows.signals import MAD_TO_SD, MEASURES
 from annotator.core.brows.weights import FILE, Function, PaperFunction, Weights
 from annotator.core.intervals import FROWN, LABELS, RAISE, Interval
 from annotator.core.intervals_agreement import matches
+from annotator.formats.brow_weights import write_weights
 from annotator.formats.tables import read_table
 from annotator.formats.tracker_files import read_tracker_file
 
 SIGNERS = Path(__file__).resolve().parents[2] / "shared" / "data" / "brows"
 
+
+def function(noise: float, **measures: float) -> Function:
+    return Function(dict.fromkeys(MEASURES, 0.0) | measures, pitch=0, noise=noise, edge=0.3)
+
+
 # Where fitting starts, and what stays for a source or a label that has too few labelled events.
+# The mesh's eye corners sink as the lids close, by 0.4 of the lids' way, which would read as a raise.
 UNFITTED = Weights(
     {
-        "openface": {
-            RAISE: Function({"height": 1}, pitch=0, noise=1.2, edge=0.3),
-            FROWN: Function({"height": -0.5, "inward": 1}, pitch=0, noise=1.2, edge=0.3),
+        "mesh": {
+            RAISE: function(0.9, height=1, eye_opening=0.4, furrows=-0.7),
+            FROWN: function(1.1, height=-0.3, eye_opening=-0.12, inward=0.5, furrows=3.5),
         },
+        "openface": {RAISE: function(1.2, height=1), FROWN: function(1.2, height=-0.5, inward=1)},
         "points": {
-            RAISE: Function({"height": 1}, pitch=0, noise=0.9, edge=0.3),
-            FROWN: Function({"height": -0.3, "inward": 0.5, "furrows": 3}, pitch=0, noise=1, edge=0.3),
+            RAISE: function(1.2, height=1, eye_opening=0.2),
+            FROWN: function(1.2, height=-0.5, eye_opening=-0.1, inward=1),
         },
-        "action_units": {
-            RAISE: Function({"height": 4}, pitch=0, noise=1.2, edge=0.3),
-            FROWN: Function({"inward": 4}, pitch=0, noise=1.2, edge=0.3),
-        },
+        "action_units": {RAISE: function(1.2, height=4), FROWN: function(1.2, inward=4)},
     },
     paper={},
 )
@@ -89,7 +93,7 @@ def fit_paper(recordings: Sequence[Labelled]) -> dict[str, PaperFunction]:
             events += len(sure) + len(one.intervals)
         return matched / events
 
-    return with_noise(max(np.geomspace(0.1, 1.6, 9).tolist(), key=f1))
+    return with_noise(max(np.geomspace(0.5, 8, 9).tolist(), key=f1))
 
 
 def fit_all(participants: Sequence[Participant]) -> Weights:
@@ -100,7 +104,7 @@ def fit_all(participants: Sequence[Participant]) -> Weights:
 
 def main() -> None:
     weights = fit_all([list(videos.values()) for videos in labelled_signers().values()])
-    FILE.write_text(json.dumps(weights.as_json(), indent=1) + "\n", encoding="utf-8")
+    write_weights(FILE, weights)
 
 
 if __name__ == "__main__":

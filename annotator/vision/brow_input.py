@@ -9,4 +9,4 @@ from annotator.vision.track import Track
 
 def features_of_track(track: Track, times_s: NDArray[np.float64]) -> BrowFeatures:
     points = np.dstack([track.points[:, SCHEME_NUMBERS], track.depth[:, SCHEME_NUMBERS]])
-    return features_of_points("points", times_s, points, track.furrows)
+    return features_of_points("mesh", times_s, points, track.furrows)

@@ -8,8 +8,18 @@ from math import hypot
 import numpy as np
 
 from annotator.core.brows.features import Floats
-from annotator.core.brows.rest import pose_slopes, pose_terms, resting_levels
-from annotator.core.brows.signals import FURROWS, MAD_TO_SD, MEASURES, Signals, jitter, smoothed
+from annotator.core.brows.rest import pose_slopes, pose_terms, resting_brows
+from annotator.core.brows.signals import (
+    EYE_OPENING,
+    FURROWS,
+    INWARD,
+    MAD_TO_SD,
+    MEASURES,
+    Signals,
+    jitter,
+    smoothed,
+    thinned,
+)
 from annotator.core.brows.weights import Function
 from annotator.core.intervals import FROWN, RAISE
 
@@ -17,6 +27,9 @@ from annotator.core.intervals import FROWN, RAISE
 ENDS_S, ENDS_WEIGHT = 0.25, 3
 # Furrows this much deeper than the participant's shallow ones, as a logarithm, are no resting face.
 FURROWED = 0.6
+# Nor are brows this much closer together than they mostly are, or eyes open by less than this share.
+KNITTED, SHUT = 1.8, 0.6
+NOT_AT_REST = 0.03
 CALM_WITHIN = 2.0
 # Against both brows' mean, so that one brow alone counts for more than half.
 ONE_BROW = 0.7
@@ -45,6 +58,16 @@ class Curve:
 
 def curves_of(recordings: Sequence[Signals], functions: Mapping[str, Function]) -> list[dict[str, Curve]]:
     """Each recording's curves by label. The recordings share a source, and each has a usable frame."""
+    found: dict[int, dict[str, Curve]] = {}
+    for layout in {one.layout for one in recordings}:
+        alike = {k: one for k, one in enumerate(recordings) if one.layout == layout}
+        found.update(zip(alike, _curves_by_label(list(alike.values()), functions), strict=True))
+    return [found[k] for k in range(len(recordings))]
+
+
+def _curves_by_label(
+    recordings: Sequence[Signals], functions: Mapping[str, Function]
+) -> list[dict[str, Curve]]:
     weights = _time_at_rest(recordings)
     raises = _curves(recordings, functions[RAISE], weights)
     calm = [
@@ -56,13 +79,18 @@ def curves_of(recordings: Sequence[Signals], functions: Mapping[str, Function]) 
 
 
 def _time_at_rest(recordings: Sequence[Signals]) -> list[Floats]:
+    """Seconds for each frame. A frown or shut eyes read low, and a low level is readily taken for rest."""
     weights = []
     for one in recordings:
         starts, ends = one.times_s[:-1], one.times_s[1:]
         at_an_end = (starts < starts[0] + ENDS_S) | (ends > ends[-1] - ENDS_S)
-        furrows = one.measures[:, 0, FURROWS]
-        furrowed = furrows > np.quantile(furrows[one.usable], 0.2) + FURROWED
-        weights.append(one.usable * (ends - starts) * ENDS_WEIGHT**at_an_end * 0.05**furrowed)
+        measures = one.measures.mean(axis=1)
+        low, middle, high = np.quantile(thinned(measures[one.usable]), (0.2, 0.35, 0.75), axis=0)
+        furrowed = measures[:, FURROWS] > low[FURROWS] + FURROWED
+        knitted = measures[:, INWARD] > middle[INWARD] + KNITTED
+        shut = measures[:, EYE_OPENING] < SHUT * high[EYE_OPENING]
+        busy = furrowed | knitted | shut
+        weights.append(one.usable * (ends - starts) * ENDS_WEIGHT**at_an_end * NOT_AT_REST**busy)
     return weights
 
 
@@ -74,15 +102,16 @@ def _curves(recordings: Sequence[Signals], function: Function, at_rest: Sequence
     usual_pose = np.median(pose, axis=0)
     times_s = [one.times_s for one in recordings]
     terms = [pose_terms(one.pose - usual_pose) for one in recordings]
-    brows = [np.empty_like(one) for one in raw]
-    for brow in (0, 1):
-        slopes = pose_slopes(np.concatenate(raw)[usable, brow], pose - usual_pose, -function.pitch)
-        smooth = [smoothed(r[:, brow] - t @ slopes, at) for r, t, at in zip(raw, terms, times_s, strict=True)]
-        for target, values, rest in zip(brows, smooth, resting_levels(smooth, at_rest, times_s), strict=True):
-            target[:, brow] = values - rest
+    values = np.concatenate(raw)[usable]
+    slopes = np.transpose([pose_slopes(side, pose - usual_pose, -function.pitch) for side in values.T])
+    smooth = [
+        np.transpose([smoothed(side, at) for side in (both - turn @ slopes).T])
+        for both, turn, at in zip(raw, terms, times_s, strict=True)
+    ]
+    brows = [both - rest for both, rest in zip(smooth, resting_brows(smooth, at_rest, times_s), strict=True)]
     means = np.concatenate(brows)[usable].mean(axis=1)
     wander = -MAD_TO_SD * float(np.median(means[means < 0])) if (means < 0).any() else 0.0
     return [
-        Curve(both, max(jitter(side, one.usable) for side in values.T), wander)
-        for both, values, one in zip(brows, raw, recordings, strict=True)
+        Curve(both, max(jitter(side, one.usable) for side in rough.T), wander)
+        for both, rough, one in zip(brows, raw, recordings, strict=True)
     ]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from annotator.core.brows import paper
 from annotator.core.brows.curves import Curve, curves_of
-from annotator.core.brows.events import GRADE_FROM, graded, held, hills, moving_side, tiling
+from annotator.core.brows.events import GRADE_FROM, by_side, graded, held, hills, tiling
 from annotator.core.brows.features import BrowFeatures, Floats
 from annotator.core.brows.signals import Signals, jitter, signals_of, usable_frames
 from annotator.core.brows.weights import Function, PaperFunction, Weights
@@ -61,7 +61,8 @@ def events_of(curve: Curve, recording: Signals, label: str, function: Function) 
     ratio = curve.level / curve.noise(function.noise)
     heights = held(ratio, recording.times_s)
     for first, last, score in hills(ratio, heights, recording.usable, function.edge, GRADE_FROM[0]):
-        yield Segment(first, last, label, moving_side(curve.brows[first : last + 1]), graded(score), score)
+        for start, end, side in by_side(curve.brows[first : last + 1], recording.times_s[first : last + 2]):
+            yield Segment(first + start, first + end, label, side, graded(score), score)
 
 
 def suggest_as_published(features: BrowFeatures, functions: Mapping[str, PaperFunction]) -> Suggestions:

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,8 +73,23 @@ def hills(
     return found
 
 
-def moving_side(brows: Floats) -> Side:
-    """brows: (frames, 2), the right and left brow's curves during an event."""
+def by_side(brows: Floats, times_s: NDArray[np.float64]) -> list[tuple[int, int, Side]]:
+    """An event's first frame, last frame and side, or those of its parts where the brows take turns.
+
+    brows: (frames, 2), the right and left brow's curves during the event.
+    """
+    alone = (brows[:, ::-1] < STILL_SHARE * brows) & (brows > STILL_SHARE * brows.max())
+    turns = sorted(
+        (start, stop, brow)
+        for brow in (0, 1)
+        for start, stop in runs(alone[:, brow]).tolist()
+        if times_s[stop] - times_s[start] >= HELD_S
+    )
+    changes = [(stop + start) // 2 for (_, stop, one), (start, _, other) in pairwise(turns) if one != other]
+    return [(a, b - 1, _moving_side(brows[a:b])) for a, b in pairwise([0, *changes, len(brows)])]
+
+
+def _moving_side(brows: Floats) -> Side:
     right, left = brows.sum(axis=0).tolist()
     return "left" if right < STILL_SHARE * left else "right" if left < STILL_SHARE * right else "both"
 

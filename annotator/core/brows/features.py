@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.floating]
 # Trackers err in their own ways, so each kind of input has weights of its own.
-Source = Literal["openface", "points", "action_units"]
+Source = Literal["mesh", "openface", "points", "action_units"]
 
 # Each point's number in the 68-point scheme, and its usual z, which stands in where a tracker gives none.
 _PAIRED = {

@@ -11,12 +11,18 @@ from numpy.typing import NDArray
 from annotator.core.brows.curves import Curve, curves_of
 from annotator.core.brows.detector import events_of, suggest_from_signals
 from annotator.core.brows.events import SURE_FROM
-from annotator.core.brows.features import BrowFeatures, Floats
+from annotator.core.brows.features import BrowFeatures
 from annotator.core.brows.signals import MEASURES, Signals, signals_of
 from annotator.core.brows.weights import Function, Weights
 from annotator.core.errors import BadInput
 from annotator.core.intervals import LABELS, Interval
-from annotator.core.intervals_agreement import Counts, compare_suggestions, matches, summarise_people
+from annotator.core.intervals_agreement import (
+    Counts,
+    compare_suggestions,
+    matches,
+    overlapping,
+    summarise_people,
+)
 
 MIN_PARTICIPANTS = 3
 # A label with fewer events keeps the function that it has.
@@ -28,8 +34,8 @@ CHANGE_VARIANCE = 0.5
 EDGES = (0.2, 0.3, 0.4, 0.5)
 # The lowest keeps a still face quiet, whatever the labels say.
 NOISES = np.geomspace(0.8, 3.2, 29)
-# Rejecting a suggestion is quicker than finding a missed event, so this much F1 is given up for recall.
-F1_FOR_RECALL = 0.01
+# Thresholds whose F1 is within about this of the best have a say too, so that one event's luck picks none.
+F1_TOLERANCE = 0.02
 
 
 @dataclass(frozen=True)
@@ -169,22 +175,28 @@ def _with_fitted_measures(function: Function, participants: Sequence[Participant
 def _with_fitted_thresholds(
     function: Function, recordings: Sequence[Labelled], curves: Sequence[Curve], label: str
 ) -> Function:
+    """Those that do best by the strict rule and by the paper's any-overlap rule together."""
     gold = sum(len(one.events(label)) for one in recordings)
-    f1 = []
+    strict, loose = [], []
     for edge in EDGES:
-        suggested, matched = np.zeros((2, len(NOISES)))
+        suggested, matched, right, found = np.zeros((4, len(NOISES)))
         for one, curve in zip(recordings, curves, strict=True):
             events = list(events_of(curve, one.signals, label, replace(function, edge=edge, noise=NOISES[0])))
             noises = np.array([curve.noise(noise) for noise in NOISES])
             sure = np.outer([event.score for event in events], noises[0] / noises) >= SURE_FROM
+            true = one.events(label)
+            touching, touched = overlapping(events, true), np.zeros((len(true), len(NOISES)), np.bool_)
+            for i, j in touching:
+                touched[j] |= sure[i]
             suggested += sure.sum(axis=0)
-            matched += sure[[i for i, _ in matches(events, one.events(label))]].sum(axis=0)
-        f1.append(_evened(2 * matched / (suggested + gold)))
-    best = int(np.argmax(np.max(f1, axis=1)))
-    noise = NOISES[np.argmax(f1[best] >= f1[best].max() - F1_FOR_RECALL)]
-    return replace(function, edge=EDGES[best], noise=round(float(noise), 3))
-
-
-def _evened(scores: Floats) -> Floats:
-    """Averaged with its neighbours, so that a threshold is not picked for the luck of one event."""
-    return np.convolve(np.pad(scores, 2, mode="edge"), np.ones(5) / 5, "valid")
+            matched += sure[[i for i, _ in matches(events, true)]].sum(axis=0)
+            right += sure[list({i for i, _ in touching})].sum(axis=0)
+            found += touched.sum(axis=0)
+        strict.append(2 * matched / (suggested + gold))
+        # Rejecting a suggestion is quicker than finding a missed event, so this is F2, which favours recall.
+        loose.append(5 * right * found / np.maximum(4 * right * gold + found * suggested, 1))
+    scores = (np.array(strict) + loose) / 2
+    says = np.exp((scores - scores.max()) / F1_TOLERANCE)
+    edge = np.average(EDGES, weights=says.sum(axis=1))
+    noise = np.exp(np.average(np.log(NOISES), weights=says.sum(axis=0)))
+    return replace(function, edge=round(float(edge), 3), noise=round(float(noise), 3))

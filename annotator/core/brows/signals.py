@@ -9,6 +9,7 @@ from annotator.core.brows.features import (
     BROW_CORNERS,
     EYE_CORNERS,
     NOSE_BASE,
+    USUAL_Z,
     BrowFeatures,
     Floats,
     Source,
@@ -16,7 +17,7 @@ from annotator.core.brows.features import (
 )
 
 MEASURES = ("height", "inner_height", "eye_opening", "inward", "furrows")
-FURROWS = MEASURES.index("furrows")
+EYE_OPENING, INWARD, FURROWS = map(MEASURES.index, ("eye_opening", "inward", "furrows"))
 MAX_TURN = np.radians(55)
 # How far a point can stray, in per cent of the eye distance, before the tracker has slipped.
 MAX_BONE_SHIFT, MAX_BROW_SHIFT = 18, 40
@@ -32,6 +33,8 @@ class Signals:
     """A recording with its unusable frames bridged, so that no array holds NaN."""
 
     source: Source
+    layout: bytes
+    """Levels compare only between recordings that are alike in this: the same points, in 2D or in 3D."""
     times_s: NDArray[np.float64]
     usable: NDArray[np.bool_]
     measures: Floats
@@ -81,7 +84,7 @@ def signals_of(features: BrowFeatures) -> Signals:
     if features.source == "action_units":
         inner_raiser, outer_raiser, lowerer = features.action_units.T[:, :, None]
         measures[:, :, MEASURES.index("height")] = (inner_raiser + outer_raiser) / 2
-        measures[:, :, MEASURES.index("inward")] = lowerer
+        measures[:, :, INWARD] = lowerer
     else:
         x, y = features.points[:, :, 0], features.points[:, :, 1]
         eyes = (y[:, pair("eye_inner")] + y[:, pair("eye_outer")]) / 2
@@ -94,7 +97,10 @@ def signals_of(features: BrowFeatures) -> Signals:
         furrows = np.log(features.furrows + SMOOTH_SKIN)[:, None].repeat(2, axis=1)
         measures = np.stack([height, inner - outer, opening, inward, furrows], axis=2)
     pose = 10 * bridged(features.pose, usable)
-    return Signals(features.source, features.times_s, usable, bridged(measures, usable), pose)
+    points = features.points[usable][:: len(usable) // 100 + 1]
+    has = [np.isfinite(points).any(axis=(0, 2)), np.isfinite(measures).any(axis=(0, 1))]
+    layout = np.concatenate([*has, (points[:, :, 2] == USUAL_Z).any(axis=0)]).tobytes()
+    return Signals(features.source, layout, features.times_s, usable, bridged(measures, usable), pose)
 
 
 def integral(values: Floats, times_s: NDArray[np.float64]) -> NDArray[np.float64]:
