@@ -3,7 +3,7 @@
 import { ApiError, request } from "./api.js";
 import { Draft } from "./draft.js";
 
-const GATHER_MS = 600; // A burst of edits becomes one revision.
+export const GATHER_MS = 600;
 const RETRY_MS = [500, 1000, 2000, 4000];
 const ADOPT_MS = 3000;
 const REFUSALS = [400, 404, 413];
@@ -14,6 +14,8 @@ export class Outbox extends EventTarget {
   #drafts = [];
   /** Why the last request failed, until one succeeds. @type {"offline" | "signed-out" | null} */
   obstacle = null;
+  /** A burst of edits becomes one revision. */
+  gatherMs = GATHER_MS;
   #failures = 0;
   #timer = 0;
   /** @type {Promise<void> | null} */
@@ -69,7 +71,7 @@ export class Outbox extends EventTarget {
   put(draft, answer, submit) {
     draft.add(answer, submit);
     if (submit) this.flush();
-    else this.#timer ||= setTimeout(() => this.flush(), GATHER_MS);
+    else this.#timer ||= setTimeout(() => this.flush(), this.gatherMs);
     this.#changed();
   }
 

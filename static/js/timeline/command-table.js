@@ -44,8 +44,9 @@ function suggestionCommands(tool) {
   /** @param {Interval} item */
   const goOnFrom = (item) => {
     const next = editor.waiting.find((one) => inOrder(one, item) > 0);
-    if (next) tool.review(next);
-    else tool.loop.stop();
+    if (next) return tool.review(next);
+    tool.loop.stop();
+    editor.select(null);
   };
   const moving = { group, enabled: () => tool.media !== null };
   /** @param {number} by */
@@ -210,12 +211,7 @@ function viewCommands(tool) {
       label: "Play what is not yet watched",
       keys: ["w"],
       enabled: () => tool.media !== null && watched.gaps.length > 0,
-      run: () => {
-        const { gaps } = watched;
-        const [first] = gaps.find(([, last]) => last >= player.frame) ?? gaps[0];
-        player.seek(first - 1);
-        player.play();
-      },
+      run: () => tool.sweep.start(),
     },
     rest: { ...looking, label: "Use this frame as the resting face", keys: ["k"], run: () => tool.stills.restOn(player.frame) },
   };

@@ -115,6 +115,8 @@ export class Panel {
     }
     if (editor.waiting.length) return "Dashed boxes are suggestions. Each counts only once you accept it.";
     if (!watched.gaps.length && (editor.events.length || editor.marks.no_events)) return "Nothing is left to check. Submit when you are content.";
+    if (!watched.gaps.length) return "You have watched it all. Mark what you saw, or choose “Watched, no events”.";
+    if (editor.suggestions.length && watched.gaps.length) return "No suggestion is left. Watch the rest for movements that were missed, and hold R or F while one lasts.";
     return "Watch the recording. To mark a movement, drag along the brow rows, or go to its first frame and press R for a raise or F for a frown.";
   }
 }

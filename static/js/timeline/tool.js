@@ -2,6 +2,7 @@
 
 import { Commands } from "../shared/commands.js";
 import { byId } from "../shared/dom.js";
+import { GATHER_MS } from "../shared/outbox.js";
 import { PlayerView } from "../shared/player-view.js";
 import { Player } from "../shared/player.js";
 import { Session } from "../shared/session.js";
@@ -15,6 +16,7 @@ import { Panel } from "./panel.js";
 import { editOn, scrubOn, travelOn } from "./pointer.js";
 import { curvesRow, overviewRow, picturesRow, rulerRow, soundRow } from "./rows.js";
 import { Stills } from "./stills.js";
+import { Sweep } from "./sweep.js";
 import { Timeline } from "./timeline.js";
 import { Watched } from "./watched.js";
 
@@ -28,13 +30,16 @@ import { Watched } from "./watched.js";
  *   called for each assignment shown; gives what work without an answer starts from
  */
 
-const SAVE_WATCHED_MS = 5000;
+const SAVE_WATCHED_MS = 10_000;
+// Every revision holds the whole answer, so a long one goes from the outbox to the server less often.
+const GATHER_MS_AN_EVENT = 5;
 
 export class TimelineTool {
   player = new Player();
   editor = new Editor();
   watched = new Watched(this.player);
   loop = new Loop(this.player);
+  sweep = new Sweep(this.player, this.watched);
   stills = new Stills(byId("resting", HTMLCanvasElement));
   /** What is on screen. @type {Media | null} */
   media = null;
@@ -84,9 +89,11 @@ export class TimelineTool {
     watched.addEventListener("change", () => {
       this.#watchedTimer ||= setTimeout(() => this.saveWatched(), SAVE_WATCHED_MS);
       this.panel.showWatched();
+      if (!watched.gaps.length) this.#refresh();
     });
     stills.addEventListener("change", () => this.timeline.refresh());
     byId("back").addEventListener("click", () => this.saveWatched());
+    addEventListener("visibilitychange", () => this.saveWatched());
   }
 
   get answer() {
@@ -96,6 +103,7 @@ export class TimelineTool {
   save() {
     clearTimeout(this.#watchedTimer);
     this.#watchedTimer = 0;
+    this.session.outbox.gatherMs = GATHER_MS + GATHER_MS_AN_EVENT * this.editor.events.length;
     this.session.save(this.answer);
   }
 
