@@ -1,10 +1,11 @@
 """Writing and reading each annotation format, without the database."""
 
+import shutil
 import tempfile
 import time
 import tracemalloc
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -51,40 +52,46 @@ def data_set(count: int) -> DataSet:
     return DataSet(Faces(count), ratings)
 
 
-def write_and_read(key: str, count: int, *, trace: bool = False) -> tuple[float, float]:
-    """Seconds of CPU for writing a zip and for reading it unpacked, or with `trace` their peaks in MB."""
+def cpu_s(work: Callable[[], object]) -> float:
+    start = time.process_time()
+    work()
+    return time.process_time() - start
 
-    def spent() -> float:
-        if not trace:
-            return time.process_time()
-        peak = tracemalloc.get_traced_memory()[1] / 1e6
-        tracemalloc.stop()
-        return peak
 
-    def begin() -> float:
-        if trace:
-            tracemalloc.start()
-        return 0 if trace else time.process_time()
+def peak_mb(work: Callable[[], object]) -> float:
+    """Of Python's and NumPy's own memory, so without what the XML parser holds."""
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
 
+
+def write_and_read(key: str, count: int, cost: Callable[[Callable[[], None]], float]) -> tuple[float, float]:
+    """The cost of writing a zip, and of recognising and reading it once unpacked."""
     dataset = data_set(count)
     with tempfile.TemporaryDirectory() as scratch:
         target, folder = Path(scratch, "export.zip"), Path(scratch, "export")
-        start = begin()
-        with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            FORMATS[key].write(dataset, ZipSink(archive))
-        writing = spent() - start
-        with zipfile.ZipFile(target) as archive:
-            archive.extractall(folder)
-        start = begin()
-        faces = sum(isinstance(record, FaceRecord) for record in read_annotations(folder))
-        reading = spent() - start
-    assert faces == count
-    return writing, reading
+
+        def write() -> None:
+            with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+                FORMATS[key].write(dataset, ZipSink(archive))
+
+        def read() -> None:
+            assert sum(isinstance(record, FaceRecord) for record in read_annotations(folder)) == count
+
+        writing = cost(write)
+        shutil.unpack_archive(target, folder)
+        return writing, cost(read)
 
 
 def measure() -> Iterator[Figure]:
     for key, own in FORMATS.items():
-        write_and_read(key, FACES_PER_RECORDING)  # Loads the libraries.
-        writing, reading = write_and_read(key, FACES)
+        write_and_read(key, FACES_PER_RECORDING, cpu_s)  # Loads the libraries.
+        writing, reading = write_and_read(key, FACES, cpu_s)
         yield Figure(f"{own.title}: write {FACES} faces into a zip", writing, "s of CPU", at_most=1)
         yield Figure(f"{own.title}: recognise and read them", reading, "s of CPU", at_most=3)
+    for key in ("csv", "neuroface"):
+        for count in (FACES, 10 * FACES):
+            peak = max(write_and_read(key, count, peak_mb))
+            yield Figure(f"{FORMATS[key].title}: peak memory to write or read {count} faces", peak, "MB")

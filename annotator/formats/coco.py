@@ -9,7 +9,7 @@ import numpy as np
 
 from annotator.core.errors import BadInput
 from annotator.core.scheme import POINT_COUNT
-from annotator.formats.documents import load_json, write_json_list
+from annotator.formats.documents import json_members, write_json_list
 from annotator.formats.face_points import (
     LINKS,
     NUMBER,
@@ -73,14 +73,6 @@ def write_coco(dataset: DataSet, sink: Sink) -> None:
         stream.write("}\n")
 
 
-def _packed(item: dict[str, Any]) -> dict[str, Any]:
-    """As an array, a face takes a quarter of the memory. What does not fit one is refused later."""
-    if "image_id" in item and isinstance(item.get("keypoints"), list):
-        with suppress(BadFace):
-            item["keypoints"] = as_numbers(item["keypoints"]).ravel()
-    return item
-
-
 def _face(place: str, annotation: dict[str, Any], image: Any, marks_covered: bool) -> FaceRecord:
     if image is None:
         raise BadFace("its image_id is not that of exactly one of the file's images.")
@@ -101,22 +93,36 @@ def _face(place: str, annotation: dict[str, Any], image: Any, marks_covered: boo
     )
 
 
+def _has_visible(keypoints: Any) -> bool:
+    with suppress(BadFace):
+        return VISIBLE in as_numbers(keypoints).ravel()[2::3]
+    return False
+
+
+def _is_face(name: str, item: Any) -> bool:
+    return name == "annotations" and item.get("keypoints") is not None
+
+
 def read_coco(path: Path) -> Found:
-    document = load_json(path, _packed)
-    try:
-        images: dict[str, Any] = {}
-        for image in document["images"]:
-            key = str(image["id"])
-            images[key] = image if images.get(key, image) == image else None
-        faces = [item for item in document["annotations"] if item.get("keypoints") is not None]
-    except (KeyError, TypeError, AttributeError):
-        raise BadInput(
-            f"{path}: not COCO, which has a list of images with ids and one of annotations."
-        ) from None
+    # The file is read twice, because its images may come after the annotations.
+    images: dict[str, Any] = {}
     # MMPose's face data sets flag every point 1, and mean by it only that the point is placed.
-    marks_covered = any(
-        isinstance(item["keypoints"], np.ndarray) and VISIBLE in item["keypoints"][2::3] for item in faces
-    )
+    marks_covered = has_faces = has_others = False
+    try:
+        for name, item in json_members(path):
+            if name == "images":
+                key = str(item["id"])
+                images[key] = item if images.get(key, item) == item else None
+            elif _is_face(name, item):
+                has_faces = True
+                marks_covered |= not marks_covered and _has_visible(item["keypoints"])
+            else:
+                has_others |= name == "annotations"
+    except (KeyError, TypeError, AttributeError):
+        raise BadInput(f"{path}: not COCO, which lists images with ids, and annotations.") from None
+    if has_others and not has_faces:
+        raise BadInput(f"{path}: its annotations have no keypoints.")
+    faces = (item for name, item in json_members(path) if _is_face(name, item))
     for number, annotation in enumerate(faces, 1):
         image = images.get(str(annotation.get("image_id")))
         name = f" ({str(image.get('file_name'))[:200]!r})" if image else ""

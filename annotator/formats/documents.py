@@ -52,35 +52,81 @@ def reading(path: Path, limit_bytes: int) -> Iterator[None]:
         raise BadInput(f"{path}: broken or cut-off JSON ({str(error)[:200]}).") from None
 
 
-def load_json(path: Path, object_hook: Callable[[dict[str, Any]], Any] | None = None) -> Any:
-    with reading(path, MAX_LOADED_BYTES):
-        return json.loads(path.read_text("utf-8-sig"), object_hook=object_hook)
+def load_json(path: Path) -> Any:
+    with reading(path, MAX_ITEM_BYTES):
+        return json.loads(path.read_text("utf-8-sig"))
+
+
+class _JsonStream:
+    """Hands the json module one value at a time, so that a long list is never in memory."""
+
+    decode = json.JSONDecoder().raw_decode
+
+    def __init__(self, stream: IO[str]) -> None:
+        self.stream, self.text, self.at = stream, "", 0
+
+    def _read_more(self) -> bool:
+        more = self.stream.read(MB)
+        if more:
+            self.text, self.at = self.text[self.at :] + more, 0
+        return bool(more)
+
+    def next_sign(self) -> str:
+        """Empty at the end of the file."""
+        while True:
+            self.at = BETWEEN_ITEMS.match(self.text, self.at).end()  # type: ignore[union-attr]
+            # With this much ahead, a bare number is never cut in two.
+            if len(self.text) - self.at > 1000 or not self._read_more():
+                return self.text[self.at : self.at + 1]
+
+    def skip(self, sign: str) -> bool:
+        is_there = self.next_sign() == sign
+        self.at += is_there
+        return is_there
+
+    def value(self) -> Any:
+        self.next_sign()
+        while True:
+            try:
+                value, self.at = self.decode(self.text, self.at)
+                return value
+            except json.JSONDecodeError as error:
+                near = self.text[max(0, error.pos - 30) : error.pos + 10]
+                if len(self.text) - self.at > MAX_ITEM_BYTES or not self._read_more():
+                    raise ValueError(f"{error.msg.removesuffix(' at')} near {near!r}") from None
+
+    def items(self) -> Iterator[Any]:
+        """Of a list. Any other value counts as a list of one."""
+        if not self.skip("["):
+            yield self.value()
+            return
+        while not self.skip("]"):
+            yield self.value()
+
+
+@contextmanager
+def _json_stream(path: Path) -> Iterator[_JsonStream]:
+    with reading(path, MAX_STREAMED_BYTES), path.open(encoding="utf-8-sig") as file:
+        yield (stream := _JsonStream(file))
+        if stream.next_sign():
+            raise ValueError("there is more after its end")
 
 
 def json_items(path: Path) -> Iterator[Any]:
-    """The objects of a JSON list, one in memory at a time. A lone object counts as a list of one."""
-    decode = json.JSONDecoder().raw_decode
-    with reading(path, MAX_STREAMED_BYTES), path.open(encoding="utf-8-sig") as stream:
-        text, start, count = stream.read(MB).lstrip(), 1, 0
-        if not text.startswith("["):
-            yield load_json(path)
-            return
-        while True:
-            start = BETWEEN_ITEMS.match(text, start).end()  # type: ignore[union-attr]
-            if text.startswith("]", start):
-                if text[start + 1 :].strip() or stream.read(MB).strip():
-                    raise ValueError("there is more after the end of the list")
-                return
-            try:
-                item, start = decode(text, start)
-            except json.JSONDecodeError as error:
-                more = stream.read(MB)
-                if not more or len(text) - start > MAX_ITEM_BYTES:
-                    raise ValueError(f"{error.msg}: item {count + 1} of the list") from None
-                text, start = text[start:] + more, 0
-            else:
-                count += 1
-                yield item
+    with _json_stream(path) as stream:
+        yield from stream.items()
+
+
+def json_members(path: Path) -> Iterator[tuple[str, Any]]:
+    """The items of each list in a JSON object, with the name of that list."""
+    with _json_stream(path) as stream:
+        if not stream.skip("{"):
+            raise ValueError("it should start with {")
+        while not stream.skip("}"):
+            name = stream.value()
+            if not stream.skip(":"):
+                raise ValueError(f"a colon should follow {name!r:.40}")
+            yield from ((name, item) for item in stream.items())
 
 
 def write_json_list(stream: IO[str], items: Iterable[str]) -> None:

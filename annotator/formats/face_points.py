@@ -1,6 +1,7 @@
 """What all landmark formats do alike: checking a face that was read, and the numbers and names written."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import chain, groupby, pairwise
@@ -131,7 +132,7 @@ def read_origin(fields: Mapping[str, Any]) -> dict[str, Any]:
     if not isinstance(fields.get("recording"), str):
         return {}
     frame, time_s = fields.get("frame"), fields.get("time_s")
-    return {name: str(fields.get(name, "")) for name in FILING} | {
+    return {name: unicodedata.normalize("NFC", str(fields.get(name) or "")).strip() for name in FILING} | {
         "frame_index": None if frame is None else whole(frame, "frame"),
         "time_s": None if time_s is None else float(time_s),
     }

@@ -105,6 +105,8 @@ def _face(place: str, results: list[Result], marks: dict[str, Any], facts: dict[
     width, height = (whole(results[0][name], name) for name in ("original_width", "original_height"))
     if not (width and height):
         raise BadFace("the picture's size is given as 0.")
+    if any(result.get("image_rotation") for result in results):
+        raise BadFace("the picture was rotated in Label Studio. Turn it back there, and export again.")
     percent = as_numbers([[value[axis] for value in values] + gaps for axis in "xy"]).T
     return checked_face(
         place,

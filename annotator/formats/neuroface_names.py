@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from pathlib import PurePosixPath
+from pathlib import PurePosixPath, PureWindowsPath
 from typing import NamedTuple
 
 from annotator.core.neuroface import GROUP_FOLDERS
@@ -64,6 +64,7 @@ class Names(dict[str, Name]):
             stem = f"{who}_{_in_a_name(record.visit) or '00'}_{task}_color"
             take = self._takes[stem.casefold()] = self._takes.get(stem.casefold(), 0) + 1
             group = GROUP_OF_FOLDER.get(column_key(record.group)) or _in_a_name(record.group) or NO_GROUP
+            group += "-group" * PureWindowsPath(group).is_reserved()  # Windows can have no folder CON.
             group = self._groups.setdefault(group.casefold(), group)
             self[record.recording] = Name(record, group, stem if take == 1 else f"{stem}_{take}")
         return self[record.recording]

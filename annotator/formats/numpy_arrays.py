@@ -29,6 +29,7 @@ COLUMNS = dict.fromkeys(("image", *FILING), "<U") | {
     "width": "<i8",
     "height": "<i8",
 }
+READ = ("points", "occluded", "confidence", *COLUMNS)
 NO_FRAME = -1
 
 
@@ -63,9 +64,7 @@ def _load(path: Path) -> dict[str, Any]:
             if isinstance(loaded, np.ndarray):
                 return {"points": loaded}
             check_size(path, sum(entry.file_size for entry in loaded.zip.infolist()), MAX_LOADED_BYTES)
-            return {
-                name: np.asarray(loaded[name]) for name in ("points", "occluded", *COLUMNS) if name in loaded
-            }
+            return {name: np.asarray(loaded[name]) for name in READ if name in loaded}
     except BadInput:
         raise
     except Exception:  # Damage shows in zipfile, zlib or NumPy, with no common type.
@@ -76,7 +75,9 @@ def holds_faces(path: Path) -> bool:
     return _load(path).get("points", np.empty(0)).shape[-2:] == (POINT_COUNT, 2)
 
 
-def _face(place: str, arrays: dict[str, Any], index: int, unnamed: dict[str, Any]) -> FaceRecord:
+def _face(
+    place: str, arrays: dict[str, Any], index: int, unnamed: dict[str, Any], is_prediction: bool
+) -> FaceRecord:
     row = {name: arrays[name][index].item() for name in COLUMNS if name in arrays}
     facts: dict[str, Any] = {name: str(row[name]) for name in FILING if name in row}
     if "image" in row:
@@ -89,6 +90,7 @@ def _face(place: str, arrays: dict[str, Any], index: int, unnamed: dict[str, Any
         arrays["occluded"][index].nonzero()[0].tolist() if "occluded" in arrays else (),
         width=whole(row.get("width"), "width"),
         height=whole(row.get("height"), "height"),
+        is_prediction=is_prediction,
         time_s=None if np.isnan(time_s := row.get("time_s", np.nan)) else time_s,
         **(facts if "image" in row or "recording" in row else unnamed | facts),
     )
@@ -101,11 +103,13 @@ def read_numpy(path: Path) -> Found:
     if points.shape[-2:] != (POINT_COUNT, 2) or points.ndim > 3 or points.dtype.kind not in "fiu":
         raise BadInput(f"{path}: should hold points, numbers of shape (faces, 68, 2), not {points.shape}.")
     arrays["points"] = points.reshape(-1, POINT_COUNT, 2)
-    count = len(arrays["points"])
+    count, is_prediction = len(arrays["points"]), arrays.pop("confidence", None) is not None
     for name, array in arrays.items():
         shape = (count, POINT_COUNT) if name == "occluded" else (count,)
         if name != "points" and (array.shape != shape or array.dtype.kind not in "Ubfiu"):
             raise BadInput(f"{path}: {name} should be text or numbers of shape {shape}.")
     for index in range(count):
         unnamed = {"video": path.stem, "frame_index": index} if points.ndim == 3 else {"picture": path.stem}
-        yield face_or_refusal(f"{path}, face {index}", _face, arrays, index, unnamed)
+        # A tracker's array has a place also for a frame in which it found no face.
+        if not (is_prediction and np.isnan(arrays["points"][index]).all()):
+            yield face_or_refusal(f"{path}, face {index}", _face, arrays, index, unnamed, is_prediction)

@@ -14,11 +14,16 @@ MAX_COORDINATE_PX = 1e6
 BRACES = re.compile(r"([^{]*\{)([^}]*)\}")
 
 
-def _point(line: str) -> tuple[float, float]:
-    x, y = (float(word.replace(",", ".")) for word in line.split())
-    if abs(x) > MAX_COORDINATE_PX or abs(y) > MAX_COORDINATE_PX or np.isnan(x) != np.isnan(y):
-        raise ValueError(line)
-    return x, y
+def _points(lines: list[str]) -> NDArray[np.float64] | None:
+    """None unless each line is empty, or an x and a y."""
+    pairs = [words for line in lines if (words := line.split())]
+    try:
+        points = np.array(pairs, np.float64).reshape(len(pairs), 2)
+    except ValueError:
+        return None
+    unplaced = np.isnan(points)
+    is_wrong = (np.abs(points) > MAX_COORDINATE_PX).any() or (unplaced[:, 0] != unplaced[:, 1]).any()
+    return None if is_wrong else points
 
 
 def read_pts(path: Path) -> NDArray[np.float64]:
@@ -31,16 +36,14 @@ def read_pts(path: Path) -> NDArray[np.float64]:
         raise BadInput(
             f"{path}: not a whole .pts file, which is plain text with its points between {{ and }}."
         )
-    points = []
-    for number, line in enumerate(found[2].split("\n"), start=found[1].count("\n") + 1):
-        if line.strip():
-            try:
-                points.append(_point(line))
-            except ValueError:
-                raise BadInput(f"{path}, line {number}: {line.strip()[:40]!r} is not an x and a y.") from None
+    lines = found[2].replace(",", ".").split("\n")
+    if (points := _points(lines)) is None:
+        at = next(at for at, line in enumerate(lines) if _points([line]) is None)
+        number, line = found[1].count("\n") + 1 + at, found[2].split("\n")[at]
+        raise BadInput(f"{path}, line {number}: {line.strip()[:40]!r} is not an x and a y.")
     if len(points) != POINT_COUNT:
         raise BadInput(f"{path}: should have {POINT_COUNT} points, but has {len(points)}.")
-    return np.array(points) - 1
+    return points - 1
 
 
 def pts_text(points: ArrayLike) -> str:

@@ -79,7 +79,8 @@ def _survey(path: Path) -> tuple[list[tuple[str, Path]], list[BadInput]]:
     damaged = []
     if is_folder and (folder := Folder(path, files)).is_neuroface:
         found["neuroface", path] = None
-        files = sorted(set(files) - folder.tables, key=str)
+        taken = folder.tables
+        files = [file for file in files if file not in taken]
     for file in files:
         suffix = file.suffix.lower()
         try:

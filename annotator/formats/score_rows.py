@@ -46,6 +46,8 @@ def is_long(header: Header) -> bool:
 
 
 def _long_entries(row: Row) -> list[Entry]:
+    if not row.text("rater") and row.is_summary():
+        return []
     score = row.number("score")
     item, rater = row.text(item_column(row.header)), row.text("rater")
     aspect = row.text("aspect") if "aspect" in row.header.places else ONLY_ASPECT
@@ -65,6 +67,8 @@ def _long_entries(row: Row) -> list[Entry]:
 
 
 def _neuroface_entries(columns: list[re.Match[str]], group: str, row: Row) -> list[Entry]:
+    if not row.text("subject_id") and row.is_summary():
+        return []
     scores = [row.number(found[0]) for found in columns]
     if all(score is None for score in scores) and not row.text("subject_id"):
         return []

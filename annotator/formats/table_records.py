@@ -78,7 +78,7 @@ def table_faces(path: Path) -> Iterator[FaceRecord | BadInput]:
     numbers = numbers_reader(header, point_columns(first))
     picture = next((name for name in PICTURE_HEADINGS if name in header.places), "")
     is_track = not (picture or {"recording", "video", "participant"} & header.places.keys())
-    filing = [name for name in (*FILING, "video") if name in header.places]
+    filing = {name: Spellings() for name in (*FILING, "video") if name in header.places}
     known = {*FACE_COLUMNS, *point_columns(first), *filing, picture, *header.repeated}
     others = [name for name in header.places if name not in known]
     is_prediction = is_track and "confidence" in header.places
@@ -99,10 +99,12 @@ def table_faces(path: Path) -> Iterator[FaceRecord | BadInput]:
             height=whole(row.number("height"), "height"),
             is_prediction=is_prediction,
             extra={name: row.text(name) for name in others},
-            **facts | {name: row.text(name) for name in filing},
+            **facts | {name: spelled[row.text(name)] for name, spelled in filing.items()},
         )
 
     for row in rows:
+        if row.is_summary():
+            continue
         try:
             points = numbers(row)
         except BadInput as refusal:

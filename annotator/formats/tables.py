@@ -19,6 +19,7 @@ MAX_ROWS = 2_000_000
 HEADER_WITHIN_ROWS = 50
 SEPARATORS = ",;\t|"
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "."})
+SUMMARIES = frozenset({"total", "totals", "sum", "mean", "average", "median", "sd"})
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,2})?", re.IGNORECASE)
 THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
@@ -79,6 +80,10 @@ class Row:
         if self.header.separator and cell.startswith("'") and FORMULA.match(cell):
             cell = cell[1:]
         return unicodedata.normalize("NFC", cell)
+
+    def is_summary(self) -> bool:
+        """Whether it starts like a row of sums or means that someone put under the table."""
+        return column_key(next(filter(None, map(str.strip, self.cells)), "")[:20]) in SUMMARIES
 
     def number(self, column: str) -> float | None:
         """The cell as a finite number, or None if it is empty or says NA."""

@@ -29,6 +29,7 @@ ROW, VALUE, TEXT = (f"{{{MAIN}}}{tag}" for tag in ("row", "v", "t"))
 # A workbook spells a character as _x000D_, so text that looks like that has its underscore spelled so.
 ESCAPED = re.compile(r"_x(00[0-7][0-9A-Fa-f])_")
 TO_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)|[\0-\x08\x0b-\x1f]")
+SHORT_NUMBER = 16
 NUMBER_CELL = "<c><v>%s</v></c>"
 EMPTY_CELL = "<c/>"
 
@@ -47,7 +48,7 @@ def _number_reader(sheet: Any) -> Callable[[str | None], Callable[[str], str]]:
         if set(shown) == {"0"}:  # A code such as 007 is often the number 7 with the format 000.
             return lambda text: text.zfill(len(shown))
         # Excel stores 1.1 as 1.1000000000000001.
-        return lambda text: str(float(text)) if len(text) > 16 and "." in text else text
+        return lambda text: str(float(text)) if len(text) > SHORT_NUMBER and "." in text else text
 
     return in_style
 
@@ -58,28 +59,34 @@ def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
     in_style, line = _number_reader(sheet), 0
     column_of = cache(column_index_from_string)
 
-    def text_of(cell: Element) -> str:
+    def text_of(cell: Element, saved: str) -> str:
         kind = cell.get("t", "n")
         if kind == "inlineStr":
             return ESCAPED.sub(lambda code: chr(int(code[1], 16)), "".join(cell.itertext(TEXT)))
-        text = next(cell.iterchildren(VALUE), cell).text
-        if not text:
+        if not saved:
             return ""
         if kind == "n":
-            return in_style(cell.get("s"))(text)
+            return in_style(cell.get("s"))(saved)
         if kind == "s":
-            return sheet._shared_strings[int(text)]
-        return str(text == "1") if kind == "b" else text
+            return sheet._shared_strings[int(saved)]
+        return str(saved == "1") if kind == "b" else saved
 
     with sheet._get_source() as source:
         for _, row in parse_xml(source, tag=ROW, remove_comments=True):
             line = int(row.get("r", line + 1))
             cells: list[str] = []
+            values = {value.getparent(): value.text for value in row.iter(VALUE)}
             for cell in row[:MAX_COLUMNS]:
-                if place := cell.get("r"):
-                    cells += [""] * (min(column_of(place.rstrip("0123456789")) - 1, MAX_COLUMNS) - len(cells))
-                cells.append(text_of(cell))
-            row.getparent().remove(row)
+                text = values.get(cell) or ""
+                if not (names := cell.keys()) and len(text) <= SHORT_NUMBER:
+                    cells.append(text)
+                    continue
+                if "r" in names:
+                    column = column_of(cell.get("r").rstrip("0123456789"))
+                    cells += [""] * (min(column - 1, MAX_COLUMNS) - len(cells))
+                cells.append(text_of(cell, text))
+            values.clear()  # lxml frees a row quickly only when nothing refers into it.
+            row.clear()
             yield line, cells[:MAX_COLUMNS]
 
 

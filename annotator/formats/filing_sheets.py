@@ -1,0 +1,72 @@
+"""A lab's sheet of who is in each file, or of each participant's group and consent."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from annotator.core.file_names import FIELDS, Filing
+from annotator.formats.tables import MISSING, NoSuchTable, Row, column_key, stream_table
+
+# Of several headings for one thing, the first that the sheet has is read.
+HEADINGS = {
+    "file": (
+        *("file", "file_name", "filename", "path", "file_path", "video", "video_file", "video_name"),
+        *("photo", "image", "recording"),
+    ),
+    "participant": (
+        *("participant", "participant_id", "participant_code", "subject", "subject_id"),
+        *("patient", "patient_id"),
+    ),
+    "group": ("group", "cohort", "diagnosis"),
+    "visit": ("visit", "session", "timepoint", "time_point"),
+    "task": ("task",),
+    "consent": ("consent",),
+}
+PAIRS = (*(("file", field) for field in FIELDS), ("participant", "group"), ("participant", "consent"))
+LAYOUTS = [(a, b) for first, second in PAIRS for a in HEADINGS[first] for b in HEADINGS[second]]
+CONSENTS = {
+    **dict.fromkeys(("", "not_recorded", "no"), ""),
+    **dict.fromkeys(("annotations", "annotations_only"), "annotations"),
+    **dict.fromkeys(("pictures", "photos", "images"), "pictures"),
+    **dict.fromkeys(("video", "videos", "video_with_sound"), "video"),
+}
+
+
+class SheetRow(NamedTuple):
+    place: str
+    file: str
+    filing: Filing
+    consent: str
+    fault: str  # Why the row cannot be used. What it is about is then refused too, and not guessed at.
+
+
+def _label(row: Row, column: str) -> str:
+    typed = " ".join(row.text(column).split())
+    # A spreadsheet takes a visit or a code for a number, and writes it in its own way.
+    if number := re.fullmatch(r"(\d+)[.,](\d+)", typed):
+        return f"{number[1]}.{number[2]}" if int(number[2]) else number[1]
+    return "" if typed.casefold() in MISSING else typed
+
+
+def read_filing_sheet(path: Path) -> Iterator[SheetRow]:
+    try:
+        header, rows = stream_table(path, *LAYOUTS)
+    except NoSuchTable:
+        raise NoSuchTable(
+            f"{path}: has no columns that facegold knows. A sheet of recordings needs one headed file and "
+            "one headed participant, and may have group, visit, task and consent."
+        ) from None
+    columns = {
+        field: next((name for name in names if name in header.places), "")
+        for field, names in HEADINGS.items()
+    }
+    for row in rows:
+        file, typed = row.text(columns["file"]), _label(row, columns["consent"])
+        filing = Filing(*(_label(row, columns[field]) for field in FIELDS))
+        consent, fault = CONSENTS.get(column_key(typed)), ""
+        if consent is None:
+            fault = f"Consent is {typed[:40]!r}. It can be annotations only, pictures, video, or empty."
+        elif not file and (columns["file"] or not filing.participant):
+            fault = f"It names no {'file' if columns['file'] else 'participant'}."
+        yield SheetRow(f"{path}, row {row.line}", file, filing, consent or "", fault)

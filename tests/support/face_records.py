@@ -1,0 +1,42 @@
+"""Faces and ratings as the annotation formats take them."""
+
+import numpy as np
+
+from annotator.core.errors import BadInput
+from annotator.core.neuroface import SCALE
+from annotator.formats.records import DataSet, FaceRecord, RatingRecord
+from annotator.formats.registry import FORMATS, read_annotations
+from annotator.formats.sinks import FolderSink
+
+FILING = {"recording": "R0001", "participant": "A002", "group": "PS", "visit": "02", "task": "KISS"}
+POINTS = np.arange(136.0).reshape(68, 2) * 1.25
+ASPECTS = [aspect.key for aspect in SCALE.aspects]
+
+
+def a_face(unplaced=(), **facts):
+    points = facts.pop("points", POINTS).copy()
+    points[list(unplaced)] = np.nan
+    usual = FILING | {"frame_index": 7, "time_s": 0.28, "width": 640, "height": 480, "frame_count": 100}
+    return FaceRecord(points=points, **usual | facts)
+
+
+def a_rating(*scores, **facts):
+    by_aspect = dict(zip(ASPECTS, scores or (1, 2, 3, 4, 5), strict=True))
+    return RatingRecord(**FILING | {"rater": "M1", "scores": by_aspect} | facts)
+
+
+def written(folder, key, *records):
+    faces, ratings = (
+        [one for one in records if isinstance(one, kind)] for kind in (FaceRecord, RatingRecord)
+    )
+    FORMATS[key].write(DataSet(faces, ratings), FolderSink(folder))
+    return folder
+
+
+def read_all(path):
+    """Faces, ratings and the text of refusals."""
+    found = list(read_annotations(path))
+    faces, ratings, refusals = (
+        [one for one in found if isinstance(one, kind)] for kind in (FaceRecord, RatingRecord, BadInput)
+    )
+    return faces, ratings, [str(refusal) for refusal in refusals]
