@@ -12,7 +12,9 @@ from annotator.core.errors import BadInput
 SUBCOMMANDS = {
     "serve": "webapp.serve",
     "link": "annotator.management.link",
+    "release": "annotator.management.release",
     "export": "annotator.management.export",
+    "verify": "annotator.management.verify",
     "landmarks": "annotator.management.landmarks",
     "brows": "annotator.management.brows",
     "agreement": "annotator.management.agreement",

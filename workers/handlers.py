@@ -11,6 +11,7 @@ from annotator.actions import (
     key_frames,
     planning,
     recordings,
+    releases,
     review_items,
 )
 from annotator.actions.jobs import Progress
@@ -45,8 +46,7 @@ HANDLERS: dict[str, Callable[[Job, Progress], object]] = {
     Job.Kind.PLAN: lambda job, _: planning.extend_plan(job.study),
     Job.Kind.REVIEW: lambda job, progress: review_items.update_queue(job.study, progress, **job.details),
     Job.Kind.AGREEMENT: lambda job, _: agreement.refresh_agreement(job.study),
-    Job.Kind.EXPORT: lambda job, progress: exports.build_export(
-        job.study.members.get(pk=job.details["owner"]), progress
-    ),
+    Job.Kind.EXPORT: exports.build_export,
+    Job.Kind.RELEASE: releases.freeze_as_requested,
     Job.Kind.DEMO: lambda job, progress: demo.fill_demo(job.study, progress),
 }

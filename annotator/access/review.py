@@ -53,6 +53,12 @@ def wanting_review(study: Study, kind: str) -> Q:
     return (disputed | Q(requested=True)) & ~being_worked_on(kind)
 
 
+def answered_once(study: Study, kind: str) -> QuerySet[ReviewItem]:
+    """Finished, and seen by nobody but its author."""
+    singles = study.review_items.filter(kind=kind, disagreement=None, settled=False, requested=False)
+    return singles.exclude(being_worked_on(kind))
+
+
 def reviewable(reviewer: Member, kind: str) -> QuerySet[ReviewItem]:
     """One's own work is among them only if no reviewer is independent of it, and then as a consensus."""
     items = visible_items(reviewer, kind).exclude(being_worked_on(kind))

@@ -20,7 +20,14 @@ Progress = Callable[[float], None]
 
 # Apart, so that neither a long import nor a slow engine holds up what a person is waiting for.
 QUEUES = {
-    "quick": (Job.Kind.AGREEMENT, Job.Kind.PLAN, Job.Kind.REVIEW, Job.Kind.BROWS, Job.Kind.EXPORT),
+    "quick": (
+        Job.Kind.AGREEMENT,
+        Job.Kind.PLAN,
+        Job.Kind.REVIEW,
+        Job.Kind.BROWS,
+        Job.Kind.RELEASE,
+        Job.Kind.EXPORT,
+    ),
     "media": (Job.Kind.INGEST, Job.Kind.TRACK, Job.Kind.DEMO),
     "engines": (
         Job.Kind.PRE_LABEL,

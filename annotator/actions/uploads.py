@@ -73,7 +73,9 @@ def receive_piece(upload: Upload, offset: int, length: int, body: IO[bytes]) -> 
 
 def check_arrived(upload: Upload) -> None:
     if upload.received_bytes < upload.size_bytes:
-        raise BadInput(f"Only {upload.received_bytes} of the {upload.size_bytes} bytes of {upload.name} came.")
+        raise BadInput(
+            f"Only {upload.received_bytes} of the {upload.size_bytes} bytes of {upload.name} came."
+        )
     upload.path.touch()  # An empty file has no piece.
 
 

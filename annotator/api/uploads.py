@@ -63,5 +63,7 @@ class UploadView(APIView):
         if offset > upload.received_bytes:
             return Response(_arrived(upload), status=409)
         if request.stream:
-            receive_piece(upload, offset, int(request.headers["Content-Length"]), cast(IO[bytes], request.stream))
+            receive_piece(
+                upload, offset, int(request.headers["Content-Length"]), cast(IO[bytes], request.stream)
+            )
         return Response(_arrived(upload))

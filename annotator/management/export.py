@@ -1,30 +1,12 @@
 """facegold export"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from annotator.core.errors import BadInput
 from annotator.management.database import data_option, open_database
-
-if TYPE_CHECKING:
-    from annotator.models import Study
-
-
-def _chosen_study(wanted: str | None) -> "Study":
-    from annotator.models import Study
-
-    studies = list(Study.objects.order_by("created_at"))
-    if wanted:
-        matches = [study for study in studies if wanted.casefold() in (study.name.casefold(), str(study.pk))]
-    else:
-        matches = [study for study in studies if not study.synthetic] or studies
-    if len(matches) != 1:
-        listed = ", ".join(f"“{study.name}” ({study.pk})" for study in matches or studies) or "none"
-        problem = "Name one study" if matches or not wanted else f"There is no study “{wanted}”"
-        raise BadInput(f"{problem}. The studies are: {listed}.")
-    return matches[0]
+from annotator.management.studies import chosen_release, chosen_study, progress_bar
 
 
 @click.command()
@@ -32,27 +14,48 @@ def _chosen_study(wanted: str | None) -> "Study":
 @click.option(
     "--out", type=click.Path(path_type=Path), default=Path(), help="The zip to write, or a folder for it."
 )
+@click.option("--release", metavar="NAME", help="A frozen release. Default: the study as it stands.")
+@click.option(
+    "--format",
+    "formats",
+    multiple=True,
+    metavar="KEY",
+    help="Repeat it, or use commas, for several: pts, csv, xlsx, neuroface, coco, dlib, cvat, cvat_video, "
+    "label_studio, ljson, numpy, eaf, textgrid. Default: pts and csv.",
+)
+@click.option("--pictures/--no-pictures", default=True, help="The gold faces' frames. Default: with them.")
+@click.option("--videos", is_flag=True, help="Add the videos, with sound and without metadata.")
+@click.option("--tracks", is_flag=True, help="Add the engine's points for every frame, apart from the gold.")
+@click.option("--sharing", is_flag=True, help="Hold only what each participant's consent allows.")
 @data_option
-def export(study: str | None, out: Path) -> None:
-    """Write a study's frames, landmarks and ratings to one zip.
+def export(
+    study: str | None, out: Path, release: str | None, formats: tuple[str, ...], **options: bool
+) -> None:
+    """Write a study's gold set to one zip.
 
-    The zip is for the study's own use. STUDY is a name or an identifier; leave it out if there is only one.
+    Without --sharing the zip is for the study's own use, and is marked so.
+    STUDY is a name or an identifier; leave it out if there is only one.
     """
     open_database()
-    from tqdm import tqdm
+    from annotator.actions.exports import write_export
+    from annotator.models import Participant
+    from annotator.reports.agreement.table import printable
+    from annotator.reports.release.card import held
+    from annotator.reports.release.choices import DEFAULT_FORMATS, Choices, format_titles
 
-    from annotator.actions.audit import record
-    from annotator.reports.gold_set import write_gold_set, zip_name
-
-    chosen = _chosen_study(study)
-    answers = chosen.assignments.filter(submission__isnull=False)
-    if not answers.exists():
-        raise BadInput(f"“{chosen.name}” has no submitted work to export yet.")
-    target = out if out.suffix.lower() == ".zip" else out / zip_name(chosen)
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tqdm(total=1, bar_format="Exporting {l_bar}{bar}", delay=1, leave=False, disable=None) as bar:
-        counts = write_gold_set(chosen, answers, target, lambda share: bar.update(share - bar.n))
-    record(None, "export.written", chosen)
-    click.echo(
-        f"{target}: {counts['faces']} gold faces and {counts['ratings']} ratings, for the study's own use."
+    keys = [key.strip().lower().replace("-", "_") for given in formats for key in given.split(",")]
+    if unknown := [key for key in keys if key not in format_titles()]:
+        raise BadInput(f"There is no format “{unknown[0]}”. The formats are: {', '.join(format_titles())}.")
+    chosen, choices = chosen_study(study), Choices(tuple(keys) or DEFAULT_FORMATS, **options)
+    frozen = None if release is None else chosen_release(chosen, release)
+    target = (
+        out if out.suffix.lower() == ".zip" and not out.is_dir() else out / choices.zip_name(chosen, frozen)
     )
+    with progress_bar("Exporting") as progress:
+        summary = write_export(chosen, target, choices, release=frozen, progress=progress)
+    click.echo(f"{target}: {held(summary['total'])}, {choices.use}.")
+    for who, consent, what in summary["left_out"]:
+        why = f"consent: {Participant.Consent(consent).label.lower()}"
+        click.echo(printable(f"Left out: {what} of {f'{who} ({why})' if who else 'no known participant'}."))
+    if frozen:
+        click.echo(f"Fingerprint: {summary['fingerprint']}")

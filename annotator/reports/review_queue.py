@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from annotator.access import review as access
 from annotator.models import Assignment, Member, Review, ReviewItem
@@ -29,10 +29,6 @@ class Backlog:
 def _backlog(member: Member, kind: str) -> Backlog:
     items, wanted = access.visible_items(member, kind), access.wanting_review(member.study, kind)
     passed_over = Q(settled=False, requested=False)
-    counts = member.study.review_items.filter(kind=kind).aggregate(
-        decided=Count("pk", filter=Q(settled=True)),
-        singles=Count("pk", filter=passed_over & Q(disagreement=None)),
-    )
     own = items.filter(wanted, access.answered_by(kind, member))
     mine = access.queue(member, kind) if member.is_reviewer else items.none()
     returned = member.study.assignments.filter(kind=kind, state=Assignment.State.OPEN)
@@ -43,7 +39,8 @@ def _backlog(member: Member, kind: str) -> Backlog:
         own_work=own.exclude(pk__in=mine).count(),
         sent_back=returned.filter(submission__remarks__isnull=False).distinct().count(),
         close_pairs=items.filter(passed_over, access.within_tolerance(member.study, kind)).count(),
-        **counts,
+        decided=member.study.review_items.filter(kind=kind, settled=True).count(),
+        singles=access.answered_once(member.study, kind).count(),
     )
 
 

@@ -4,6 +4,7 @@ from uuid import UUID
 
 import numpy as np
 
+from annotator.access.review import answered_once
 from annotator.core.disagreement import intervals_of, is_usable
 from annotator.core.spot_checks import checking_order, oddness
 from annotator.models import Assignment, BrowSuggestions, ReviewItem, Study
@@ -44,7 +45,7 @@ def _suggestions_taken_as_they_were(study: Study) -> set[UUID]:
 
 def sample_order(study: Study, kind: str) -> list[tuple[UUID, str]]:
     """Each item that can still be sampled, with the reason for its place."""
-    singles = study.review_items.filter(kind=kind, disagreement=None, settled=False, requested=False)
+    singles = answered_once(study, kind)
     rows = list(
         singles.order_by("pk").values_list("pk", "key_frame" if kind == Kind.LANDMARKS else "recording")
     )

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from django.db.models import Q
 
+from annotator.access.review import wanting_review
+from annotator.access.scope import REVIEWS
 from annotator.models import Assignment, Job, KeyFrame, Plan, Revision, Study
 from annotator.vision.engines import catalog
 
@@ -49,9 +51,15 @@ def next_step(study: Study) -> Step:
     plan = Plan.objects.filter(study=study).first()
     if plan and (idle := workers.exclude(assignments__isnull=False).select_related("user").first()):
         return Step(f"{idle.user} has no work yet", "Add them to the plan.", "Change the plan", "plan")
-    if study.assignments.filter(state=Assignment.State.OPEN).exists():
+    if study.assignments.filter(~REVIEWS, state=Assignment.State.OPEN).exists():
         why = "The figures are brought up to date with every submission."
         return Step("Work is under way", why, "See agreement", "agreement")
+    if any(
+        study.review_items.filter(wanting_review(study, kind), kind=kind).exists() for kind in Assignment.Kind
+    ):
+        return Step(
+            "Some work waits for review", "A reviewer settles it, the worst first.", "See the queue", "review"
+        )
     return Step("All work is submitted", "Check the agreement, then download the set.", "Export", "export")
 
 

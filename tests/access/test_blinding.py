@@ -10,10 +10,11 @@ from django.test import Client
 from annotator.actions.exports import request_export
 from annotator.actions.links import invite
 from annotator.actions.people import set_roles
-from annotator.actions.uploads import Offer, begin_uploads
 from annotator.actions.releases import freeze_release
+from annotator.actions.uploads import Offer, begin_uploads
 from annotator.models import AuditEvent, Export, Job, Link, Revision
 from tests.support import studies as make
+from tests.support.review import Desk, face
 from tests.support.routes import every_address
 
 IDENTITY = {"file name": "zqfile", "participant": "zqperson", "group": "zqgroup", "visit": "zqvisit"}
@@ -124,6 +125,39 @@ def test_a_blinded_member_receives_no_marker(planted, role, has_answered):
     assert [path for path in opened if str(own.pk) not in path and not path.endswith(tuple(own_lists))] == []
     identifiers = {"recording": str(planted.recording.pk), "key frame": str(planted.key_frame.pk)}
     assert found(identifiers, client, [(None, path) for path in opened]) == {}
+
+
+def test_a_reviewer_sees_the_answers_in_their_queue_but_not_whose_they_are(planted):
+    study, author = (
+        planted.study,
+        make.make_member(planted.study, "annotator", "clinician", user=make.make_user("zqname")),
+    )
+    make.submit(make.assign(author, planted.key_frame, "second"), face(planted.key_frame, 20))
+    make.submit(make.assign(author, planted.recording), make.rating_answer([5] * 5))
+    desk = Desk(make.make_member(study, "reviewer", "clinician"))
+    own = make.assign(desk.member, planted.recording)
+    assert (desk.take("rating"), bool(desk.take())) == (None, True)
+    assert found(ANSWERS, desk.client, addresses(planted)).keys() == {"point"}
+
+    make.submit(own)
+    desk.take("rating")
+
+    authors = {
+        "name": "zqname",
+        "member": str(author.pk),
+        "mean shape": '"source":"mean_shape"',
+        "round": '"second"',
+    }
+    theirs = {str(pk): str(pk) for pk in author.assignments.values_list("pk", flat=True)}
+    hidden = (
+        IDENTITY | METADATA | authors | theirs | {"code": "r0001", "recording": str(planted.recording.pk)}
+    )
+    routes = [
+        (name, path) for name, path in addresses(planted) if name not in ("api-schema", "api-face-model")
+    ]
+    # A refusal may repeat the address that was asked for.
+    routes = [route for route in routes if desk.client.get(route[1]).status_code < 400]
+    assert found(hidden | ANSWERS, desk.client, routes, ("GET", "POST", "OPTIONS")).keys() == ANSWERS.keys()
 
 
 @pytest.mark.parametrize("who", ["signed out", "another study's admin", "a member who left"])

@@ -126,11 +126,9 @@ def test_an_upload_becomes_a_gold_set_with_the_dragged_point_at_the_right_pixel(
     with open_media(videos / "d0.mp4") as media:
         original = next(frame.pixels for frame in media.frames() if frame.index == FRAME)
     assert np.array_equal(Image.open(archive.open(picture)), original)
-    gold, second = (
-        np.loadtxt(archive.read(picture.replace("frames", folder).replace(".png", ".pts")).splitlines()[3:-1])
-        - 1
-        for folder in ("frames", "second_round")
-    )
+    gold = np.loadtxt(archive.read(picture.replace(".png", ".pts")).splitlines()[3:-1]) - 1
+    [other] = csv.DictReader(io.StringIO(archive.read("not_gold/landmarks.csv").decode("utf-8-sig")))
+    second = np.array([[float(other[f"{axis}{point}"]) for axis in "xy"] for point in range(68)])
     assert gold[MOUTH_CORNER] == pytest.approx(dropped["pre_label"], abs=0.2)
     assert second[MOUTH_CORNER] == pytest.approx(dropped["mean_shape"], abs=0.2)
     diagonal = np.mean([np.hypot(*np.ptp(points, axis=0)) for points in (gold, second)])

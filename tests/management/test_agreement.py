@@ -9,10 +9,10 @@ import openpyxl
 import pytest
 from click.testing import CliRunner
 
-from annotator.access.blinding import visible_answers
+from annotator.actions.exports import write_export
 from annotator.formats.pts import pts_text
 from annotator.reports.agreement import compute_agreement
-from annotator.reports.gold_set import write_gold_set
+from annotator.reports.release.choices import Choices
 from benchmarks.simulated_study import simulated_study
 from tests.support.server import ROOT
 from tests.support.studies import admin_of, assign, rating_answer, submit
@@ -142,11 +142,11 @@ def test_an_exported_study_gives_the_figures_of_its_page(db):
         {"symmetry": 1, "rom": 2, "speed": 3, "variability": 4}, cannot_rate={"fatigue": "Short"}
     )
     submit(rater.assignments.get(recording=recordings[1], round="first"), partial)
-    ratings = visible_answers(admin_of(study)).filter(kind="rating")
-    write_gold_set(study, ratings, Path("set.zip"), lambda _: None)
-    zipfile.ZipFile("set.zip").extract("ratings.csv")
+    study.assignments.filter(kind="landmarks").delete()
+    write_export(study, Path("set.zip"), Choices())
+    zipfile.ZipFile("set.zip").extract("not_gold/ratings.csv")
 
-    result = figures("ratings", "ratings.csv")
+    result = figures("ratings", "not_gold/ratings.csv")
     assert result["aspects"] == compute_agreement(admin_of(study))["ratings"]["aspects"]
     assert (result["n"], result["left_out"]) == (43, {"calibration_items": 1, "cannot_rate": 1})
 

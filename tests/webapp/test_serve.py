@@ -38,12 +38,14 @@ def test_the_demo_has_work_for_each_role_and_once_deleted_stays_away(browser, mo
         wait_until(lambda: not query(tmp_path, "SELECT 1 FROM annotator_job WHERE state != 'done'"), 180)
         page = new_page(browser, server)
         assert page.request.get("/healthz").status == 200
-        assert len(server.links) == 5
+        assert len(server.links) == 6
         for name in ("Demo annotator 1", "Demo annotator 2", "Demo clinician 1", "Demo clinician 2"):
             page.goto(server.links[name])
             page.get_by_role("link", name="Continue").click()
             page.wait_for_selector("body[data-assignment]")
             expect(page.get_by_text("Synthetic", exact=True)).to_be_visible()
+        page.goto(server.links["Demo reviewer 1"])
+        expect(page.get_by_role("button", name="worst first")).to_have_count(3)
         page.goto(server.links["Admin"])
         page.get_by_role("link", name="Demo study").click()
         expect(page.get_by_role("main")).to_contain_text("nRMSE")

@@ -1,0 +1,102 @@
+"""Freezing a release."""
+
+import uuid
+
+from django.db import transaction
+
+from annotator.access.releases import bystander
+from annotator.actions.audit import record
+from annotator.actions.jobs import Progress, queue_job
+from annotator.actions.locks import lock_study
+from annotator.core.errors import BadInput
+from annotator.core.splits import SplitRule
+from annotator.models import Job, Member, Release, ReleasedRecording, Study
+from annotator.models.review import ANSWERING
+from annotator.vision.recording_files import RecordingFiles
+
+MAX_NAME = 60
+MAX_HELD_OUT_PCT = 90
+
+
+def _check_wish(study: Study, name: str, rule: SplitRule | None) -> None:
+    if not (0 < len(name) <= MAX_NAME and name.isprintable() and name == name.strip()):
+        raise BadInput(f"A release needs a name of at most {MAX_NAME} characters on one line.")
+    if name.casefold() in (taken.casefold() for taken in study.releases.values_list("name", flat=True)):
+        raise BadInput(f"There is already a release named “{name}”.")
+    if rule and rule.validation_pct + rule.test_pct > MAX_HELD_OUT_PCT:
+        raise BadInput(f"Validation and test can take at most {MAX_HELD_OUT_PCT}% together.")
+    if not study.assignments.filter(round__in=ANSWERING, submission__isnull=False).exists():
+        raise BadInput(f"“{study}” has no submitted work to release yet.")
+
+
+@transaction.atomic
+def request_release(admin: Member, name: str, rule: SplitRule) -> None:
+    study = admin.study
+    lock_study(study)
+    _check_wish(study, name, rule)
+    jobs = study.jobs.filter(kind=Job.Kind.RELEASE)
+    if jobs.filter(state__in=Job.UNDER_WAY).exists():
+        raise BadInput("A release is being frozen. Wait until it is done.")
+    jobs.delete()
+    record(admin.user, "release.requested", study)
+    queue_job(Job.Kind.RELEASE, study, name=name, admin=str(admin.pk), split=list(rule))
+
+
+def freeze_as_requested(job: Job, progress: Progress) -> None:
+    """The release takes the job's identifier, so that a job which runs twice freezes once."""
+    study, wish = job.study, job.details
+    if not study.releases.filter(pk=job.pk).exists():
+        admin, rule = study.members.get(pk=wish["admin"]), SplitRule(*wish["split"])
+        freeze_release(study, wish["name"], by=admin, split=rule, progress=progress, release_id=job.pk)
+
+
+def freeze_release(
+    study: Study,
+    name: str,
+    *,
+    by: Member | None,
+    split: SplitRule | None = None,
+    progress: Progress = lambda _: None,
+    release_id: uuid.UUID | None = None,
+) -> Release:
+    """All submitted work, also what `by` may not see yet. Reading and hashing hold no lock."""
+    from annotator.reports.release.card import agreement_to_freeze
+    from annotator.reports.release.integrity import answers_checksum
+    from annotator.reports.release.media import checksums_to_freeze
+    from annotator.reports.release.snapshot import live_snapshot, with_answers
+    from annotator.reports.release.tally import Tally
+
+    _check_wish(study, name, split)
+    snapshot = live_snapshot(bystander(study), split)
+    facts = snapshot.facts | {
+        "release": name,
+        "taken_by": by.code if by else None,
+        "agreement": agreement_to_freeze(bystander(study)),
+    }
+    release = Release(
+        id=release_id or uuid.uuid4(), study=study, name=name, facts=facts, created_at=snapshot.taken_at
+    )
+    rows, tally = [], Tally()
+    for part, answers in with_answers(snapshot.parts):
+        try:
+            part["checksums"] = checksums_to_freeze(part, RecordingFiles(study.folder / part["sha256"]))
+        except FileNotFoundError as error:
+            raise BadInput(f"{error.filename}, a file of {part['recording']}, is missing.") from None
+        part["answers_sha256"] = answers_checksum(answers)
+        tally.add(part, [answer for answer in answers if answer])
+        ids = {"recording_id": part["id"], "participant_id": part["participant_id"]}
+        rows.append(ReleasedRecording(release=release, split=part["split"], part=part, **ids))
+        progress(len(rows) / snapshot.part_count)
+    release.tally = tally.to_json()
+    with transaction.atomic():
+        lock_study(study)
+        _check_wish(study, name, split)
+        # A mistyped code may have been corrected meanwhile, which leaves no participant behind.
+        known = {str(pk) for pk in study.participants.values_list("pk", flat=True)}
+        for row in rows:
+            row.participant_id = row.participant_id if row.participant_id in known else None
+        release.save(force_insert=True)
+        ReleasedRecording.objects.bulk_create(rows, batch_size=100)
+        record(by.user if by else None, "release.frozen", release)
+    release.refresh_from_db()
+    return release

@@ -1,0 +1,1 @@
+"""Releases and exports. docs/releases.md describes what they hold."""

@@ -1,0 +1,69 @@
+"""The queue page and an item's history."""
+
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from annotator.actions.people import set_roles
+from tests.support import studies as make
+from tests.support.review import Desk, answer_item, face
+
+
+def disputes(study, frames):
+    recording = make.add_recording(study)
+    people = [make.make_member(study, "annotator", user=make.make_user(name)) for name in ("Ada", "Ben")]
+    key_frames = [make.add_key_frame(recording, index) for index in frames]
+    return [answer_item(people, one, [face(one, moved=[1, 2]), face(one, 10)]) for one in key_frames]
+
+
+def test_the_history_says_who_did_what_from_which_pre_label_once_the_review_is_over(study):
+    [(first, second)] = disputes(study, [4])
+    head = make.admin_of(study)
+    set_roles(head, ["admin", "reviewer"], by=None)
+    desk = Desk(head)
+    path = f"/studies/{study.pk}/review/items/{study.review_items.get().pk}/"
+    assert not {b"Ada", b"Ben"} & set(desk.client.get(path).content.replace(b">", b" ").split())
+    to_first = {"answer": int(first.pk > second.pk), "text": "<i>Chin</i>", "point": 8}
+    desk.submit(desk.take(), remarks=[to_first])
+    make.submit(first, face(first.key_frame, 1, moved=[8]))
+    desk.submit(desk.take(), face(first.key_frame, 10))
+
+    page = desk.client.get(path)
+
+    told = [(one.who.split()[0], one.what, *one.details, *one.marks) for one in page.context["entries"]]
+    assert told == [
+        ("Ada", "Was given a first answer to make", "From the pre-label of “mesh”, weights 000000000000"),
+        ("Ada", "Submitted a first answer", "Moved 2 of the points by hand", "Unaided"),
+        ("Ben", "Was given a second answer to make", "From the mean shape"),
+        ("Ben", "Submitted a second answer", "Moved 0 of the points by hand", "Unaided"),
+        ("Admin", "Sent it back", "To Ada (M02), at point 8: <i>Chin</i>"),
+        ("Ada", "Submitted a first answer", "Moved 1 of the points by hand"),
+        ("Admin", "Adjudicated", "Took the answer of Ben (M03)", "Gold"),
+    ]
+    assert b"<i>" not in page.content
+
+
+def test_the_queue_page_finds_a_recording_and_asks_no_more_of_a_longer_queue(study):
+    head = make.admin_of(study)
+    set_roles(head, ["admin", "reviewer"], by=None)
+    client, counts = make.client_for(head), []
+    for frames in ([1], range(6)):
+        disputes(study, frames)
+        with CaptureQueriesContext(connection) as queries:
+            page = client.get(f"/studies/{study.pk}/review/")
+        counts.append((len(page.context["rows"]), len(queries)))
+
+    assert counts == [(1, counts[0][1]), (7, counts[0][1])]
+    found = client.get(f"/studies/{study.pk}/review/", {"show": "all", "q": "r0002"})
+    assert [row["item"].key_frame.frame_index for row in found.context["rows"]] == list(range(6))
+
+
+def test_answers_that_the_queue_has_missed_are_taken_in_when_it_is_opened(study):
+    disputes(study, [1])
+    study.review_items.all().delete()
+    desk = Desk(make.make_member(study, "reviewer"))
+
+    assert b"Filling the queue" in desk.client.get(f"/studies/{study.pk}/", follow=True).content
+    make.run_jobs()
+
+    assert desk.client.get(f"/studies/{study.pk}/review/status/")["HX-Refresh"] == "true"
+    assert len(desk.queue()) == 1
