@@ -8,10 +8,11 @@ import click
 
 from annotator.core.errors import BadInput
 
-# Each module defines a click command of the subcommand's name.
+# Each module defines a click command of the module's own name.
 SUBCOMMANDS = {
     "serve": "webapp.serve",
     "link": "annotator.management.link",
+    "import": "annotator.management.importing",
     "release": "annotator.management.release",
     "export": "annotator.management.export",
     "verify": "annotator.management.verify",
@@ -29,7 +30,8 @@ class Subcommands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in SUBCOMMANDS:
             return None
-        return getattr(import_module(SUBCOMMANDS[cmd_name]), cmd_name)
+        module = SUBCOMMANDS[cmd_name]
+        return getattr(import_module(module), module.rpartition(".")[2])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -4,12 +4,10 @@ import signal
 import threading
 import time
 from contextlib import suppress
-from pathlib import Path
 
 import click
 from django.conf import settings
-from django.core.management import call_command
-from django.db import OperationalError, connection
+from django.db import connection
 from django.urls import reverse
 from filelock import FileLock, Timeout
 
@@ -17,21 +15,13 @@ from annotator.actions.demo import start_demo
 from annotator.actions.links import issue_sign_in
 from annotator.actions.people import ensure_owner
 from annotator.core.errors import BadInput
+from annotator.management.database import migrate
 from annotator.models import Job, Study, User
 from annotator.vision.engines import catalog
 from webapp.http import HOST, listening_server
 from webapp.supervisor import Supervisor
 
 DEMO_WAIT_S = 45
-
-
-def prepare_data_folder() -> None:
-    try:
-        call_command("migrate", verbosity=0, skip_checks=True)
-    except OperationalError as error:
-        raise BadInput(f"The database cannot be opened: {str(error).splitlines()[0]}") from error
-    for cut_off_upload in Path(str(settings.FILE_UPLOAD_TEMP_DIR)).glob("*.upload*"):
-        cut_off_upload.unlink()
 
 
 def fetch_engines() -> None:
@@ -65,7 +55,7 @@ def run_embedded(port: int | None, *, demo: bool) -> None:
     except Timeout:
         raise BadInput(f"facegold is already running on {settings.DATA_DIR}.") from None
     with only_server, suppress(KeyboardInterrupt):
-        prepare_data_folder()
+        migrate()
         owner = ensure_owner()
         server = listening_server(port)
         try:

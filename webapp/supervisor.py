@@ -12,6 +12,7 @@ from django.conf import settings
 from django.db import close_old_connections, connection
 
 from annotator.actions.jobs import QUEUES, sweep_jobs, wake
+from annotator.actions.uploads import forget_abandoned_files
 
 SWEEP_EVERY_S = 5
 log = logging.getLogger(__name__)
@@ -55,6 +56,7 @@ class Supervisor:
             try:
                 close_old_connections()
                 sweep_jobs()
+                forget_abandoned_files()
                 forget_delivered_messages()
             except Exception as error:
                 log.warning("Could not look for lost jobs: %s", error)

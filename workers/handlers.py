@@ -8,6 +8,7 @@ from annotator.actions import (
     brows,
     demo,
     exports,
+    imports,
     key_frames,
     planning,
     recordings,
@@ -37,6 +38,8 @@ def _brows(job: Job, _: Progress) -> None:
 
 HANDLERS: dict[str, Callable[[Job, Progress], object]] = {
     Job.Kind.INGEST: _ingest,
+    Job.Kind.IMPORT_CHECK: imports.run_import_job,
+    Job.Kind.IMPORT: imports.run_import_job,
     Job.Kind.TRACK: lambda job, progress: recordings.track_recording(_recording(job), progress),
     Job.Kind.PRE_LABEL: lambda job, progress: key_frames.prepare_key_frames(_recording(job), progress),
     Job.Kind.BROWS: _brows,

@@ -50,7 +50,7 @@ def within_tolerance(study: Study, kind: str) -> Q:
 
 def wanting_review(study: Study, kind: str) -> Q:
     disputed = Q(settled=False, disagreement__gt=DisputeRules.of(study).tolerance(kind))
-    return (disputed | Q(requested=True)) & ~being_worked_on(kind)
+    return (disputed | Q(requested=True)) & ~Q(being_worked_on(kind))
 
 
 def answered_once(study: Study, kind: str) -> QuerySet[ReviewItem]:

@@ -13,6 +13,7 @@ from annotator.actions.imported_answers import ImportedAnswer, import_answers, o
 from annotator.actions.jobs import queue_job
 from annotator.actions.locks import lock_study
 from annotator.core.errors import BadInput
+from annotator.core.intervals import Segment
 from annotator.formats.interval_files import Meanings, intervals_in, suggestions_in
 from annotator.formats.marks import MarkFile
 from annotator.models import Assignment, BrowSuggestions, Job, Member, Recording, TrackerImport, User
@@ -58,11 +59,15 @@ def import_as_suggestions(recording: Recording, file: MarkFile, meanings: Meanin
     segments, notes = suggestions_in(file, recording.files.times_s(), meanings)
     if not segments:
         raise BadInput(f"{file.path}: nothing in it is set to be a raise or a frown.")
-    with transaction.atomic():
-        lock_study(recording.study)
-        add_suggestions(recording, segments, BrowSuggestions.FROM_FILE)
-        record(by, "brows.suggestions_imported", recording, count=len(segments))
+    store_suggestions(recording, segments, by=by)
     return notes
+
+
+@transaction.atomic
+def store_suggestions(recording: Recording, segments: list[Segment], *, by: User | None) -> None:
+    lock_study(recording.study)
+    add_suggestions(recording, segments, BrowSuggestions.FROM_FILE)
+    record(by, "brows.suggestions_imported", recording, count=len(segments))
 
 
 def import_as_answer(

@@ -81,7 +81,7 @@ def file_as_different_people(study: Study, *, by: User) -> None:
 
 
 @transaction.atomic
-def change_participant(participant: Participant, *, group: str, consent: str, by: User) -> None:
+def change_participant(participant: Participant, *, group: str, consent: str, by: User | None) -> None:
     study = participant.study
     lock_study(study)
     # Cleared first, so that the only participant of a group can correct its spelling.

@@ -1,10 +1,11 @@
 """Answers that people gave in another tool."""
 
 import uuid
-from collections.abc import Sequence
+from collections.abc import Collection, Hashable, Sequence
 from typing import Any, NamedTuple
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator.actions.agreement import queue_agreement
@@ -34,23 +35,22 @@ def outside_member(study: Study, label: str) -> Member:
     return study.members.create(user=user, number=study.members.count() + 1, left_at=timezone.now())
 
 
-def free_round(kind: str, member: Member, taken: Sequence[tuple[uuid.UUID, str]]) -> str | None:
+def free_round(kind: str, author: Hashable, taken: Sequence[tuple[Hashable, str]]) -> str | None:
     """The round that an imported answer would fill, given who has begun which; None if there is none."""
-    if any(holder == member.pk for holder, _ in taken):
+    if any(holder == author for holder, _ in taken):
         return None
     held = () if kind == Assignment.Kind.RATING else {round_name for _, round_name in taken}
     return next((name for name in (Round.FIRST, Round.SECOND) if name not in held), None)
 
 
-def begun_rounds(study: Study, kind: str) -> dict[uuid.UUID, list[tuple[uuid.UUID, str]]]:
-    """By key frame or recording: (member, round) of the work that an import must leave alone."""
-    rows = study.assignments.filter(STARTED, CURRENT, kind=kind, round__in=[Round.FIRST, Round.SECOND])
-    begun: dict[uuid.UUID, list[tuple[uuid.UUID, str]]] = {}
-    for key_frame, recording, member, round_name in rows.values_list(
-        "key_frame", "recording", "member", "round"
-    ):
-        begun.setdefault(key_frame or recording, []).append((member, round_name))
-    return begun
+def _rounds(kind: str, recordings: Collection[uuid.UUID]) -> QuerySet[Assignment]:
+    rounds = [Round.FIRST, Round.SECOND]
+    return Assignment.objects.filter(recording__in=recordings, kind=kind, round__in=rounds).order_by()
+
+
+def begun_work(kind: str, recordings: Collection[uuid.UUID]) -> QuerySet[Assignment]:
+    """What an import must leave alone."""
+    return _rounds(kind, recordings).filter(STARTED, CURRENT)
 
 
 @transaction.atomic
@@ -58,10 +58,14 @@ def import_answers(member: Member, kind: str, answers: Sequence[ImportedAnswer],
     """Store them as the member's submissions, and return how many were new. Nobody's work is replaced."""
     study, now = member.study, timezone.now()
     lock_study(study)
-    begun = begun_rounds(study, kind)
+    recordings = {item.recording_id if isinstance(item, KeyFrame) else item.pk for item, _ in answers}
+    begun: dict[uuid.UUID, list[tuple[uuid.UUID, str]]] = {}
+    rows = begun_work(kind, recordings).values_list("key_frame", "recording", "member", "round")
+    for key_frame, recording, holder, held_round in rows:
+        begun.setdefault(key_frame or recording, []).append((holder, held_round))
     assignments, revisions = [], []
     for item, answer in answers:
-        if round_name := free_round(kind, member, begun.setdefault(item.pk, [])):
+        if round_name := free_round(kind, member.pk, begun.setdefault(item.pk, [])):
             begun[item.pk].append((member.pk, round_name))
             is_face = isinstance(item, KeyFrame)
             assignments.append(
@@ -85,7 +89,7 @@ def import_answers(member: Member, kind: str, answers: Sequence[ImportedAnswer],
             )
     if not assignments:
         return 0
-    _make_room(study, kind, assignments)
+    _make_room(kind, assignments)
     # Foreign keys are checked at the commit, so each revision can be written before its assignment.
     Revision.objects.bulk_create(revisions, batch_size=500)
     for assignment, revision in zip(assignments, revisions, strict=True):
@@ -98,10 +102,10 @@ def import_answers(member: Member, kind: str, answers: Sequence[ImportedAnswer],
     return len(assignments)
 
 
-def _make_room(study: Study, kind: str, arriving: list[Assignment]) -> None:
+def _make_room(kind: str, arriving: list[Assignment]) -> None:
     """Planned work that nobody has opened gives way; the plan then adds back what is still needed."""
     items = {assignment.key_frame_id or assignment.recording_id for assignment in arriving}
-    unopened = study.assignments.filter(kind=kind, round__in=[Round.FIRST, Round.SECOND]).exclude(STARTED)
+    unopened = _rounds(kind, {assignment.recording_id for assignment in arriving}).exclude(STARTED)
     rows = unopened.values_list("pk", "key_frame", "recording")
     Assignment.objects.filter(
         pk__in=[pk for pk, frame, recording in rows if (frame or recording) in items]

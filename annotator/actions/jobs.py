@@ -4,6 +4,7 @@ from collections.abc import Callable
 from datetime import timedelta
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any
+from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
@@ -28,7 +29,7 @@ QUEUES = {
         Job.Kind.RELEASE,
         Job.Kind.EXPORT,
     ),
-    "media": (Job.Kind.INGEST, Job.Kind.TRACK, Job.Kind.DEMO),
+    "media": (Job.Kind.INGEST, Job.Kind.IMPORT_CHECK, Job.Kind.IMPORT, Job.Kind.TRACK, Job.Kind.DEMO),
     "engines": (
         Job.Kind.PRE_LABEL,
         Job.Kind.BROW_REFIT,
@@ -66,6 +67,16 @@ def queue_job(kind: Job.Kind, study: Study, recording: Recording | None = None, 
             job = Job.objects.create(study=study, kind=kind, recording=recording, details=details)
             _wake_on_commit(job)
     return job
+
+
+def queue_for_each(kind: Job.Kind, study: Study, recordings: set[UUID]) -> None:
+    """As queue_job for each of these recordings, with one message for them all."""
+    waiting = study.jobs.filter(state=Job.State.QUEUED, kind=kind, recording__in=recordings, details={})
+    served = set(waiting.select_for_update().values_list("recording", flat=True))
+    if jobs := Job.objects.bulk_create(
+        Job(study=study, kind=kind, recording_id=pk) for pk in recordings - served
+    ):
+        _wake_on_commit(jobs[0])
 
 
 def queue_planning(study: Study) -> None:

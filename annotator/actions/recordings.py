@@ -79,7 +79,13 @@ def _note_track(recording: Recording) -> None:
 
 
 def ingest_recording(
-    study: Study, sha256: str, file_name: str, filing: Filing, progress: Progress
+    study: Study,
+    sha256: str,
+    file_name: str,
+    filing: Filing,
+    progress: Progress,
+    *,
+    has_key_frames: bool = False,
 ) -> Recording:
     from annotator.vision.engines.catalog import MissingWeights
     from annotator.vision.ingest import ingest
@@ -106,6 +112,7 @@ def ingest_recording(
             return known
         number = (study.recordings.aggregate(last=Max("number"))["last"] or 0) + 1
         recording = Recording(study=study, number=number, sha256=sha256, file_name=file_name, **asdict(facts))
+        recording.key_frames_chosen = has_key_frames
         _note_track(recording)
         recording.save()
         study.jobs.filter(kind=Job.Kind.INGEST, details__sha256=sha256).update(recording=recording)

@@ -37,8 +37,10 @@ def _refresh(study_id: UUID, which: Q) -> None:
     """`which` picks both assignments and items, whose recordings must be locked."""
     given: defaultdict[Item, list[int]] = defaultdict(list)
     answered = Assignment.objects.filter(which, round__in=ANSWERING, submission__isnull=False).order_by()
-    for row in answered.values_list("kind", "recording", "key_frame", "submission"):
-        given[Item(*row[:3])].append(row[3])
+    for kind, recording, frame, submission in answered.values_list(
+        "kind", "recording", "key_frame", "submission"
+    ):
+        given[Item(kind, recording, frame)].append(submission)
     known = {
         Item(row.kind, row.recording_id, row.key_frame_id): row for row in ReviewItem.objects.filter(which)
     }

@@ -17,16 +17,16 @@ from annotator.models import Job, Study, Task, User
 from annotator.reports.setup import can_be_deleted, scale_is_locked
 
 
+def unsaved_study(name: str) -> Study:
+    return Study(name=name, scale_definition=neuroface.SCALE.to_json(), control_group=neuroface.CONTROL_GROUP)
+
+
 @transaction.atomic
 def create_study(name: str, *, engine: str, by: User, synthetic: bool = False) -> Study:
     """A study on the NeuroFace protocol, with its creator as admin."""
-    study = Study.objects.create(
-        name=name,
-        engine=engine,
-        synthetic=synthetic,
-        scale_definition=neuroface.SCALE.to_json(),
-        control_group=neuroface.CONTROL_GROUP,
-    )
+    study = unsaved_study(name)
+    study.engine, study.synthetic = engine, synthetic
+    study.save(force_insert=True)
     Task.objects.bulk_create(
         Task(study=study, position=position, **task._asdict())
         for position, task in enumerate(neuroface.TASKS)
@@ -73,7 +73,9 @@ def delete_study(study: Study, *, by: User) -> None:
     lock_study(study)
     if not can_be_deleted(study):
         raise BadInput("Only the demo, or a study without recordings, can be deleted.")
-    if study.jobs.filter(state__in=Job.UNDER_WAY, kind__in=[Job.Kind.DEMO, Job.Kind.INGEST]).exists():
+    if study.jobs.filter(
+        state__in=Job.UNDER_WAY, kind__in=[Job.Kind.DEMO, Job.Kind.INGEST, Job.Kind.IMPORT]
+    ).exists():
         raise BadInput("Recordings are still being read. Try again when they are done.")
     record(by, "study.deleted", study)
     transaction.on_commit(partial(shutil.rmtree, study.folder, ignore_errors=True))

@@ -96,6 +96,10 @@ def forget_abandoned_files() -> None:
         if stale.exists():
             stale.delete()
     wanted = {str(pk) for model in (Upload, Import) for pk in model.objects.values_list("pk", flat=True)}
+    # A killed import leaves its scratch folder.
+    for path in settings.FILE_UPLOAD_TEMP_DIR.glob("*.scratch"):
+        if path.stat().st_mtime < long_ago.timestamp():
+            stored.append(path)
     for path in stored:
         if path.stem not in wanted and path.is_dir():
             shutil.rmtree(path, ignore_errors=True)

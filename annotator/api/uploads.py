@@ -12,6 +12,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotator.access import scope
+from annotator.actions.imports import add_files
 from annotator.actions.uploads import Offer, begin_uploads, receive_piece
 from annotator.api.parsing import Input
 from annotator.api.schema import shape
@@ -37,6 +38,12 @@ class Offers(Input):
 
 class PieceQuery(Input):
     offset = serializers.IntegerField(min_value=0, default=0)
+
+
+class FinishedUploads(Input):
+    uploads = serializers.ListField(
+        child=serializers.UUIDField(), min_length=1, max_length=MAX_OFFERS_AT_ONCE
+    )
 
 
 def _arrived(upload: Upload) -> Arrived:
@@ -67,3 +74,12 @@ class UploadView(APIView):
                 upload, offset, int(request.headers["Content-Length"]), cast(IO[bytes], request.stream)
             )
         return Response(_arrived(upload))
+
+
+class ImportFilesView(APIView):
+    @extend_schema(request=FinishedUploads, responses={204: None})
+    def post(self, request: Request, study_id: UUID) -> Response:
+        admin = scope.as_admin(request.user, study_id)
+        # One that is gone was added by an earlier try of this request.
+        add_files(admin, list(admin.uploads.filter(pk__in=FinishedUploads.read(request.data)["uploads"])))
+        return Response(status=204)

@@ -5,7 +5,7 @@ from annotator.api import assignments, recordings, studies
 from annotator.api.face_model import FaceModelView
 from annotator.api.review import QueueView, SampleView
 from annotator.api.timeline import CurvesView, EyesView, WaveformView
-from annotator.api.uploads import UploadListView, UploadView
+from annotator.api.uploads import ImportFilesView, UploadListView, UploadView
 
 STUDY = "studies/<uuid:study_id>/"
 ASSIGNMENT = "assignments/<uuid:assignment_id>/"
@@ -28,6 +28,7 @@ urlpatterns = [
     path(ASSIGNMENT + "eyes", EyesView.as_view(), name="api-assignment-eyes"),
     path(STUDY + "uploads/", UploadListView.as_view(), name="api-uploads"),
     path("uploads/<uuid:upload_id>/", UploadView.as_view(), name="api-upload"),
+    path(STUDY + "import/files/", ImportFilesView.as_view(), name="api-import-files"),
     path(STUDY + "recordings/", recordings.RecordingListView.as_view(), name="api-recordings"),
     path(RECORDING, recordings.RecordingView.as_view(), name="api-recording"),
     path(RECORDING + "video", recordings.VideoView.as_view(), name="api-recording-video"),

@@ -36,7 +36,7 @@ def check_room(folder: Path, size_bytes: int) -> None:
     free = shutil.disk_usage(folder).free
     if size_bytes and size_bytes + SPARE_BYTES > free:
         raise BadInput(
-            f"it needs {(size_bytes + SPARE_BYTES) / GB:.1f} GB, and facegold's disk has {free / GB:.1f} GB free."
+            f"it needs {(size_bytes + SPARE_BYTES) / GB:.1f} GB, and the disk has {free / GB:.1f} GB free."
         )
 
 

@@ -11,7 +11,6 @@ from annotator.core.errors import BadInput
 from annotator.formats import registry
 from annotator.formats.archives import unpack
 from annotator.formats.documents import files_under
-from annotator.formats.face_files import PICTURE_SUFFIXES
 from annotator.formats.filing_sheets import SheetRow, read_filing_sheet
 from annotator.formats.interval_files import READERS, read_marks
 from annotator.formats.manifest import LITTER, MANIFEST, MARK
@@ -19,16 +18,13 @@ from annotator.formats.marks import MarkFile
 from annotator.formats.neuroface_folder import FRAMES, Folder, neuroface_recordings
 from annotator.formats.records import Filed
 from annotator.formats.tables import NoSuchTable
+from annotator.vision.suffixes import PHOTO_SUFFIXES, VIDEO_SUFFIXES
 
-VIDEO_SUFFIXES = (
-    *(".mp4", ".m4v", ".mov", ".3gp", ".avi", ".mkv", ".webm", ".wmv", ".asf", ".mpg", ".mpeg", ".vob"),
-    *(".ts", ".mts", ".m2ts", ".flv", ".ogv", ".mxf", ".dv"),
-)
-PHOTO_SUFFIXES = (*PICTURE_SUFFIXES, ".avif", ".gif", ".heic")
 # A file of these kinds was probably meant to be read, so it is told why it cannot be.
 SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 ANNOTATION_SUFFIXES = (".json", ".xml", ".npy", ".npz")
 BESIDE_THE_GOLD = ("about", "not_gold", "engine_output")
+SET_UP_FILES = ("label_studio_config.xml", "cvat_labels.json", "labels.json")
 SHEETS_OF_AN_EXPORT = ("about/recordings.csv", "about/participants.csv")
 
 
@@ -36,6 +32,12 @@ class Source(NamedTuple):
     key: str
     path: Path
     export: Path | None  # The folder of the facegold export that it is part of.
+    folder: Path  # What the names in it are relative to.
+
+    @property
+    def is_peoples_work(self) -> bool:
+        """A .pts file, say, may as well come from an engine."""
+        return bool(self.export) or self.key == "neuroface"
 
 
 @dataclass
@@ -101,7 +103,9 @@ class Contents:
                 for one in exports
                 if source.is_relative_to(one) or (source == path and _all_in(files, one))
             )
-            self.sources.append(Source(key, source, next(inside, None)))
+            self.sources.append(
+                Source(key, source, next(inside, None), source if source.is_dir() else source.parent)
+            )
             read.add(source)
             if key == "neuroface":
                 read |= Folder(path, files).tables
@@ -119,6 +123,8 @@ class Contents:
             self._add_zip(file, scratch)
         elif suffix in READERS or suffix in SHEET_SUFFIXES:
             self._add_table(file, suffix, export)
+        elif export and file.name in SET_UP_FILES:
+            pass
         elif suffix in ANNOTATION_SUFFIXES:
             next(registry.read_annotations(file), None)  # It is in no known format, and this says why.
         elif suffix == ".zip":

@@ -1,4 +1,4 @@
-"""The intervals of many recordings, from a folder of files or from one table, and whose recordings they are."""
+"""The intervals of many recordings, from a folder or from one table, and whose recordings they are."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace

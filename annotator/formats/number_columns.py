@@ -78,7 +78,9 @@ def _block(headings: Headings, lines: list[tuple[int, str]], places: Sequence[in
         with suppress(ValueError):
             return np.loadtxt(texts, delimiter=separator, usecols=places, comments=None, ndmin=2)
     names = [headings.names[place] for place in places]
-    header = Header(headings.path, dict(zip(names, places, strict=True)), frozenset(), separator)
+    header = Header(
+        headings.path, dict(zip(names, places, strict=True)), frozenset(), separator != ",", separator
+    )
     width = max(place for place, name in enumerate(headings.names) if name) + 1
     rows = []
     for number, text in lines:

@@ -28,6 +28,11 @@ def read_entries(path: Path, levels: range) -> list[Entry]:
     entries = [entry for own in map(row_reader(header), rows) for entry in own]
     if all(entry.score is None for entry in entries):
         raise BadInput(f"{path}: has no scores under its header.")
+    if reviewed := next((entry for entry in entries if entry.round == "adjudication"), None):
+        raise reviewed.row.error(
+            "is a reviewer’s decision, which hides what the raters gave. An export has their own scores in "
+            "not_gold/ratings.csv."
+        )
     # Beside their aspects, totals have a range of their own and are only checked against the sum.
     totals = {aspect for aspect in {entry.aspect for entry in entries} if aspect_key(aspect) == TOTAL}
     for entry in [entry for entry in entries if entry.aspect not in totals] or entries:

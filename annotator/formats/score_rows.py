@@ -15,7 +15,7 @@ ASPECT_NAMES = {aspect.key: aspect.name for aspect in SCALE.aspects} | {TOTAL: "
 ASPECT_KEYS = {column_key(name): key for key, name in ASPECT_NAMES.items()} | {"tot": TOTAL}
 NEUROFACE_COLUMN = re.compile(r"(.+)_slp_?(\d+)")
 YES_OR_NO = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False, "": False}
-ROUNDS = ("first", "repeat", "calibration")
+ROUNDS = ("first", "repeat", "calibration", "adjudication")
 
 
 class Entry(NamedTuple):

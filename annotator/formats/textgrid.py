@@ -57,7 +57,9 @@ def read_textgrid(path: Path) -> MarkFile:
         raise BadInput(f"{path}: has no tiers.")
     tokens = _Tokens(path, content)
     *_, duration_s = tokens.text(), tokens.text(), tokens.number(), tokens.number()
-    tiers, point_tiers, marks = [], [], []
+    tiers: list[str] = []
+    point_tiers: list[str] = []
+    marks = []
     for _ in range(int(tokens.number())):
         kind, name, *_ = tokens.text(), tokens.text(), tokens.number(), tokens.number()
         if kind not in ("IntervalTier", "TextTier"):

@@ -1,7 +1,7 @@
 """Landmarks of a video as a table with a row a frame. Frames and coordinates count from 0."""
 
 from collections.abc import Iterable
-from typing import NamedTuple, TextIO
+from typing import IO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +25,7 @@ class TrackRow(NamedTuple):
     points: NDArray[np.floating] | None  # (68, 2), or None where there is no face
 
 
-def write_track_csv(stream: TextIO, rows: Iterable[TrackRow]) -> None:
+def write_track_csv(stream: IO[str], rows: Iterable[TrackRow]) -> None:
     stream.write(",".join(COLUMNS) + "\n")
     for frame_index, (time_s, confidence, points) in enumerate(rows):
         cells = NO_POINTS if points is None else POINTS % tuple(points.ravel().tolist())

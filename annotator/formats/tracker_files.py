@@ -142,9 +142,9 @@ def _frame_indices(
     _refuse_first(path, lines[np.isnan(columns["time_s"])], "has neither a frame nor a time.")
     if times_s is None:
         return np.unique(columns["time_s"], return_inverse=True)[1].astype(np.float64)
-    frames = nearest_edges(columns["time_s"], times_s)
-    _refuse_first(path, lines[frames == len(times_s) - 1], "the time lies beyond the recording's end.")
-    return frames.astype(np.float64)
+    nearest = nearest_edges(columns["time_s"], times_s)
+    _refuse_first(path, lines[nearest == len(times_s) - 1], "the time lies beyond the recording's end.")
+    return nearest.astype(np.float64)
 
 
 def _assumed_fps(columns: Columns, from_openface: bool, notes: list[str]) -> float | None:

@@ -24,9 +24,22 @@ data_option = click.option(
 )
 
 
-def open_database() -> None:
+def migrate() -> None:
+    from django.core.management import call_command
+    from django.db import OperationalError
+
+    try:
+        call_command("migrate", verbosity=0, skip_checks=True)
+    except OperationalError as error:
+        raise BadInput(f"The database cannot be opened: {str(error).splitlines()[0]}") from error
+
+
+def open_database(*, create: bool = False) -> None:
     import django
 
-    if not os.environ.get("DATABASE_URL") and not (data_folder() / "facegold.sqlite3").exists():
+    is_new = not os.environ.get("DATABASE_URL") and not (data_folder() / "facegold.sqlite3").exists()
+    if is_new and not create:
         raise BadInput(f"{data_folder()}: there is no facegold data here. Name the folder with --data.")
     django.setup()
+    if is_new:
+        migrate()

@@ -49,6 +49,10 @@ class Import(Opaque):
         return Path(settings.FILE_UPLOAD_TEMP_DIR) / f"{self.pk}.import"
 
     @property
+    def files(self) -> Path:
+        return self.folder / "files"
+
+    @property
     def state(self) -> str:
         if self.report is not None:
             return "done" if self.report["written"] else "checked"

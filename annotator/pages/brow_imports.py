@@ -75,9 +75,9 @@ def with_upload(step: Step) -> Callable[[HttpRequest, UUID], HttpResponse]:
             except BadInput as error:
                 cause = str(error).replace(str(Path(folder) / "_")[:-1], "")
         # Once a mapping is on screen it stays, so that the person can put it right.
-        where = {"HX-Retarget": "find .import-error"} if "mapped" in request.POST else {}
         response = render(request, "brows/error.html", {"cause": cause})
-        response.headers.update(where)
+        if "mapped" in request.POST:
+            response["HX-Retarget"] = "find .import-error"
         return response
 
     return view

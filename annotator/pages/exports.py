@@ -23,7 +23,7 @@ class ExportForm(forms.Form):
         widget=forms.RadioSelect,
         help_text="A zip for sharing holds only what each participant’s consent allows, and no comments.",
     )
-    media = forms.MultipleChoiceField(
+    extras = forms.MultipleChoiceField(
         label="Beside the annotations",
         choices=[("pictures", "Pictures"), ("videos", "Videos with sound"), ("tracks", "Full-video tracks")],
         widget=forms.CheckboxSelectMultiple,
@@ -40,11 +40,11 @@ class ExportForm(forms.Form):
     @staticmethod
     def initial_of(choices: Choices) -> dict[str, Any]:
         media = [name for name, value in asdict(choices).items() if value is True]
-        return {"use": "sharing" if choices.sharing else "own", "media": media, "formats": choices.formats}
+        return {"use": "sharing" if choices.sharing else "own", "extras": media, "formats": choices.formats}
 
     def choices(self) -> Choices:
         given = self.cleaned_data
-        media = {name: name in given["media"] for name in ("pictures", "videos", "tracks")}
+        media = {name: name in given["extras"] for name in ("pictures", "videos", "tracks")}
         return Choices(tuple(given["formats"]), sharing=given["use"] == "sharing", **media)
 
 

@@ -9,6 +9,7 @@ register = template.Library()
 ADMIN_TABS = (
     ("overview", "Overview"),
     ("recordings", "Recordings"),
+    ("import", "Import"),
     ("participants", "Participants"),
     ("people", "People"),
     ("plan", "Plan"),

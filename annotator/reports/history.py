@@ -51,7 +51,7 @@ def _content(revision: Revision) -> list[str]:
     if work.kind == Assignment.Kind.INTERVALS:
         labels = Counter(one["label"] for one in answer["intervals"])
         return [", ".join(f"{count} × {label}" for label, count in sorted(labels.items())) or "No events"]
-    if revision.points_moved is None:
+    if revision.points_moved is None or work.start == Start.IMPORTED:
         return []
     carried = ", after carrying the points from an earlier frame" if answer["carried"] else ""
     return [f"Moved {revision.points_moved} of the points by hand{carried}"]
@@ -85,7 +85,8 @@ class History:
             how = "Took the mean"
         else:
             how = "Chose part by part, or edited"
-        return [how, *_content(revision)]
+        is_face = kind == Assignment.Kind.LANDMARKS and not revision.answer["unusable"]
+        return [how] if is_face and not revision.points_moved else [how, *_content(revision)]
 
     def _submission(self, work: Assignment, revision: Revision) -> Entry:
         entry = Entry(revision.created_at, self._name(work.member), "")

@@ -3,5 +3,5 @@
 PHOTO_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".avif", ".heic", ".gif"}
 VIDEO_SUFFIXES = {
     *(".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".wmv", ".asf", ".mpg", ".mpeg"),
-    *(".mts", ".m2ts", ".3gp", ".flv", ".ogv", ".mxf", ".vob", ".dv"),
+    *(".ts", ".mts", ".m2ts", ".3gp", ".flv", ".ogv", ".mxf", ".vob", ".dv"),
 }

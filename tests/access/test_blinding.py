@@ -130,7 +130,7 @@ def test_a_blinded_member_receives_no_marker(planted, role, has_answered):
 def test_a_reviewer_sees_the_answers_in_their_queue_but_not_whose_they_are(planted):
     study, author = (
         planted.study,
-        make.make_member(planted.study, "annotator", "clinician", user=make.make_user("zqname")),
+        make.make_member(planted.study, "annotator", "clinician", "reviewer", user=make.make_user("zqname")),
     )
     make.submit(make.assign(author, planted.key_frame, "second"), face(planted.key_frame, 20))
     make.submit(make.assign(author, planted.recording), make.rating_answer([5] * 5))

@@ -31,7 +31,8 @@ def run(browser):
             for (const [key, value] of Object.entries(exports)) Object.defineProperty(window, key, { value });
           }
           window.model = JSON.parse(model);
-          window.refits = Object.fromEntries(Object.keys(window.model.priors).map((key) => [key, new Refit(window.model, key)]));
+          const keys = Object.keys(window.model.priors);
+          window.refits = Object.fromEntries(keys.map((key) => [key, new Refit(window.model, key)]));
         }""",
         json.dumps(face_model()),
     )

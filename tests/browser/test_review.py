@@ -53,7 +53,7 @@ def test_faces_are_taken_whole_or_in_part_averaged_edited_and_sent_back(visit, e
     base = np.array(make.face_points(recording))
     tool = begin(visit, study)
 
-    assert np.allclose(tool.points, base + [10, 0])
+    assert np.allclose(tool.points, np.add(base, [10, 0]))
     tool.press(letters(work[0])[1])
     go_on(tool)
 
@@ -115,7 +115,7 @@ def test_events_that_both_have_are_averaged_and_the_others_decided_one_by_one(vi
     whole = answer_item(people, make.add_recording(study), [events((1, 3)), events()])
     tool = begin(visit, study)
 
-    tool.press("g", "x", "a", "ArrowDown", letters(work)[0])
+    tool.press("g", "x", "a", "ArrowDown", "ArrowDown", letters(work)[0])
     go_on(tool)
     tool.press(letters(whole)[1])
     go_on(tool)

@@ -108,7 +108,7 @@ def test_an_edit_is_on_disk_before_any_request_and_leaving_sends_it(edit):
     editor = edit(work)
     editor.click(8)
     kept = editor.page.evaluate(
-        "() => { dispatchEvent(new KeyboardEvent('keydown', {key: 'x'})); return Object.values(localStorage) }"
+        "() => { dispatchEvent(new KeyboardEvent('keydown', {key: 'x'}));return Object.values(localStorage) }"
     )
     assert '"unplaceable":[8]' in kept[0]
     with editor.page.expect_navigation():
@@ -222,8 +222,9 @@ def test_a_tab_left_open_does_not_save_as_the_next_user(edit, server):
 @pytest.mark.parametrize(
     "breakage",
     [
-        "for (let size = 2 ** 23; size >= 1; size /= 2) try { localStorage[size] = 'x'.repeat(size) } catch {}",
-        "Object.defineProperty(window, 'localStorage', { get() { throw new DOMException('', 'SecurityError') } })",
+        "for (let n = 2 ** 23; n >= 1; n /= 2) try { localStorage[n] = 'x'.repeat(n) } catch {}",
+        "Object.defineProperty(window, 'localStorage', "
+        "{ get() { throw new DOMException('', 'SecurityError') } })",
     ],
     ids=["full", "forbidden"],
 )

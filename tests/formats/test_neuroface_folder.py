@@ -5,23 +5,9 @@ from annotator.formats.neuroface_folder import neuroface_recordings
 from annotator.formats.records import DataSet
 from annotator.formats.registry import FORMATS, recognise, sources
 from tests.support.face_records import POINTS, a_face, a_rating, read_all, written
+from tests.support.neuroface import LANDMARKS_HEADER, SHEET_HEADER, put, put_sheet
 
 STEM = "OP01_02_DDK_PA_color"
-TITLES = ("Symmetry", "ROM", "Speed", "Variability", "Fatigue", "Tot")
-HEADER = ["File Name", "Subject ID", *(f"{t} (SLP1)" for t in TITLES), None, *(f"{t} (SLP2)" for t in TITLES)]
-LANDMARKS_HEADER = ["Frame", *(f"{axis}{point}" for point in range(1, 69) for axis in "xy")]
-
-
-def put(path, *rows):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("".join(", ".join(map(str, row)) + "\r\n" for row in rows))
-
-
-def put_sheet(path, *rows):
-    workbook = openpyxl.Workbook()
-    for row in (HEADER, *rows):
-        workbook.active.append(row)
-    workbook.save(path)
 
 
 @pytest.fixture
@@ -93,7 +79,7 @@ def test_writes_the_data_sets_names_headers_and_totals(tmp_path):
     stem = "A002_02_NSM_KISS_color"
 
     assert list(openpyxl.load_workbook(tmp_path / "SLP_Assessment_PS.xlsx").active.values) == [
-        tuple(HEADER),
+        tuple(SHEET_HEADER),
         (f"{stem}.avi", "A002", 1, 2, 3, 4, 5, 15, None, 2, 2, None, 2, 2, None),
     ]
     assert (tmp_path / f"Stroke/Landmarks_gt/{stem}.txt").read_text().startswith(",".join(LANDMARKS_HEADER))

@@ -1,27 +1,11 @@
-import csv
-import io
-import subprocess
 import zipfile
 
 import numpy as np
-import pytest
 from PIL import Image
 
-from annotator.models import Export
 from tests.support import studies as make
 from tests.support.clips import read_number
-from tests.support.server import FACEGOLD, shared_environment
-
-
-def download(study):
-    admin = make.client_for(make.admin_of(study))
-    admin.post(f"/studies/{study.pk}/export/")
-    make.run_jobs()
-    return zipfile.ZipFile(io.BytesIO(admin.get(f"/exports/{Export.objects.get().pk}/").getvalue()))
-
-
-def table(archive, name):
-    return list(csv.DictReader(io.StringIO(archive.read(name).decode("utf-8-sig"), newline="")))
+from tests.support.exports import download, table
 
 
 def test_two_videos_of_one_name_give_distinct_files_with_their_true_frames(study):
@@ -57,21 +41,16 @@ def test_gold_is_the_first_rounds_last_submission_and_never_a_pre_label_or_an_un
     lines = archive.read("frames/R0001_000000.pts").decode().splitlines()
     assert [list(map(float, lines[3 + point].split())) for point in (0, 2)] == [[1, 1], [5, 1]]
     assert (lines[13], len(lines)) == ("nan nan", 72)
-    assert [name for name in archive.namelist() if ".pts" in name] == [
-        "frames/R0001_000000.pts",
-        "second_round/R0001_000000.pts",
+    assert [name for name in archive.namelist() if ".pts" in name] == ["frames/R0001_000000.pts"]
+    [gold], [second] = table(archive, "landmarks.csv"), table(archive, "not_gold/landmarks.csv")
+    assert [gold[key] for key in ("x2", "x10", "occluded", "annotator")] == ["4", "", "2 3", "M02"]
+    assert (second["x0"], second["round"]) == ("9", "second")
+    provenance = table(archive, "about/provenance.csv")
+    assert [[row[key] for key in ("gold", "start", "engine", "unusable")] for row in provenance] == [
+        ["yes", "pre_label", "mesh", ""],
+        ["no", "mean_shape", "", ""],
+        ["no", "pre_label", "mesh", "'=blurred"],
     ]
-    gold, second, refused = table(archive, "landmarks.csv")
-    assert [gold[key] for key in ("gold", "x2", "x10", "occluded", "annotator", "engine")] == [
-        "yes",
-        "4.0",
-        "",
-        "2 3",
-        "M02",
-        "mesh",
-    ]
-    assert [second[key] for key in ("gold", "x0", "start", "engine")] == ["no", "9.0", "mean_shape", ""]
-    assert [refused[key] for key in ("gold", "x0", "unusable")] == ["no", "", "'=blurred"]
     assert untouched.state == "open"
 
 
@@ -89,27 +68,22 @@ def test_ratings_come_with_their_total_and_mean_and_a_missing_aspect_has_no_tota
     assert [rows[rater, "first", "total"]["score"] for rater in ("M02", "M03")] == ["15", ""]
     assert rows["M03", "first", "fatigue"]["cannot_rate"] == "One repetition"
     assert rows["M02", "first", "rom"]["comment"] == 'Said "é",\nthen stopped'
-    means = {row["aspect"]: (row["mean"], row["raters"]) for row in table(archive, "rating_means.csv")}
+    means = {row["aspect"]: (row["mean"], row["raters"]) for row in table(archive, "about/rating_means.csv")}
     assert (means["symmetry"], means["fatigue"]) == (("1.5", "2"), ("5.0", "1"))
-    assert table(archive, "participants.csv") == [
+    assert table(archive, "about/participants.csv") == [
         {"participant": "007", "group": "ALS", "consent": "not_recorded"}
     ]
 
 
-@pytest.mark.django_db(transaction=True)
-def test_the_command_writes_the_zip_and_names_the_cause_when_it_cannot(tmp_path):
+def test_the_command_writes_the_zip_and_names_the_cause_when_it_cannot(facegold, tmp_path):
     study = make.make_study("Bulbar 2")
     make.make_study("Empty")
     make.submit(
         make.assign(make.make_member(study, "annotator"), make.add_key_frame(make.add_recording(study)))
     )
 
-    def export(*arguments):
-        command = [*FACEGOLD, "export", *arguments]
-        return subprocess.run(command, env=shared_environment(), cwd=tmp_path, capture_output=True, text=True)
-
-    assert "1 gold faces" in export("bulbar 2").stdout
+    assert "1 gold face," in facegold("export", "bulbar 2").stdout
     assert len(table(zipfile.ZipFile(tmp_path / "bulbar-2-own-use.zip"), "landmarks.csv")) == 1
     for arguments, cause in [((), "Name one study"), (("Empty",), "no submitted work")]:
-        refused = export(*arguments)
-        assert (refused.returncode, cause in refused.stderr, refused.stderr.count("\n")) == (1, True, 1)
+        refusal = facegold("export", *arguments, status=1).stderr
+        assert (cause in refusal, refusal.count("\n")) == (True, 1)

@@ -18,7 +18,7 @@ def request_zip(study, release=None, by=None, **fields):
     """The page as it is once the job has run."""
     client = make.client_for(by or make.admin_of(study))
     page = f"/releases/{release.pk}/" if release else f"/studies/{study.pk}/export/"
-    client.post(page, {"use": "own", "formats": ["pts", "csv"], "media": ["pictures"]} | fields)
+    client.post(page, {"use": "own", "formats": ["pts", "csv"], "extras": ["pictures"]} | fields)
     make.run_jobs()
     return client.get(page)
 

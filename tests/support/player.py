@@ -7,7 +7,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.support.clips import read_number
-from tests.support.server import ROOT
+from tests.support.server import ROOT, wait_until
 
 AXE = ROOT / "node_modules/axe-core/axe.min.js"
 
@@ -20,7 +20,8 @@ def expect_frame(page, frame):
     """The player names this frame, and the numbered picture on the screen is that frame's."""
     expect(page.locator("#player")).to_have_attribute("data-frame", str(frame))
     expect(page.locator("#player-frame")).to_have_text(f"Frame {frame}")
-    assert read_number(on_screen(page)) == frame
+    # The browser announces a frame a moment before it is on the screen.
+    wait_until(lambda: read_number(on_screen(page)) == frame, timeout_s=2)
 
 
 def wait_for_video(page, condition):

@@ -4,7 +4,6 @@ import uuid
 
 import numpy as np
 
-from annotator.models import Assignment
 from annotator.reports.gold import gold_of
 from tests.support import studies as make
 
@@ -27,9 +26,8 @@ def answer_item(people, item, answers):
     work = []
     for place, (person, answer) in enumerate(zip(people, answers, strict=False)):
         round_name = "second" if place and "scores" not in answer else "first"
-        work.append(make.assign(person, item, round_name))
-        if "intervals" in answer:
-            Assignment.objects.filter(pk=work[-1].pk).update(kind="intervals", start="blank")
+        brows = {"kind": "intervals", "start": "blank"} if "intervals" in answer else {}
+        work.append(make.assign(person, item, round_name, **brows))
         make.submit(work[-1], answer)
     return work
 

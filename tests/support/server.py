@@ -3,6 +3,7 @@
 import os
 import queue
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
 
@@ -125,3 +127,18 @@ def server(transactional_db, session_server, models_folder):
     yield session_server
     if session_server.is_running:
         wait_for_jobs()
+
+
+@pytest.fixture
+def facegold(transactional_db, tmp_path):
+    """Runs the command on this test's database, in a data folder without earlier tests' media."""
+    shutil.rmtree(settings.MEDIA_ROOT, ignore_errors=True)
+
+    def run(*arguments, status=0):
+        command = [*FACEGOLD, *map(str, arguments)]
+        done = subprocess.run(command, env=shared_environment(), cwd=tmp_path, capture_output=True, text=True)
+        assert done.returncode == status, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    return run

@@ -90,12 +90,11 @@ def assign(member, item, round="first", **fields):
     return Assignment.objects.create(
         study=member.study,
         member=member,
-        kind="landmarks" if is_face else "rating",
         round=round,
         recording=item.recording if is_face else item,
         key_frame=item if is_face else None,
         position=member.assignments.count() + 1,
-        **start | fields,
+        **{"kind": "landmarks" if is_face else "rating"} | start | fields,
     )
 
 

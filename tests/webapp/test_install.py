@@ -72,7 +72,7 @@ def test_the_installed_command_makes_serves_and_exports_the_demo(source, browser
     with Server("--demo", environment=environment, command=facegold, cwd=tmp_path) as server:
         page = new_page(browser, server)
         page.goto(server.links["Demo annotator 1"])
-        page.get_by_role("link", name="Continue").click()
+        page.get_by_role("link", name="Continue").first.click()
         page.wait_for_selector("body[data-assignment]")
         page.get_by_role("button", name="Submit").first.click()
         expect(page.locator("#done")).to_contain_text("19")

@@ -41,7 +41,7 @@ def test_the_demo_has_work_for_each_role_and_once_deleted_stays_away(browser, mo
         assert len(server.links) == 6
         for name in ("Demo annotator 1", "Demo annotator 2", "Demo clinician 1", "Demo clinician 2"):
             page.goto(server.links[name])
-            page.get_by_role("link", name="Continue").click()
+            page.get_by_role("link", name="Continue").first.click()
             page.wait_for_selector("body[data-assignment]")
             expect(page.get_by_text("Synthetic", exact=True)).to_be_visible()
         page.goto(server.links["Demo reviewer 1"])

@@ -48,7 +48,8 @@ def suggest_from_signals(recordings: Sequence[Signals], weights: Weights) -> lis
             curves.update(zip(group, curves_of(list(group.values()), functions), strict=True))
     results = []
     for k, one in enumerate(recordings):
-        ratios, events = {}, []
+        ratios = {}
+        events: list[Segment] = []
         for label, curve in curves.get(k, {}).items():
             function = weights.functions[one.source][label]
             ratios[label] = curve.level / curve.noise(function.noise)

@@ -63,7 +63,7 @@ def _levels(
     times_s: Sequence[NDArray[np.float64]],
     low_preference: float,
 ) -> list[Floats]:
-    """For each frame of each recording: the participant's level, drawn towards that of the minute around it."""
+    """For each frame: the participant's level, drawn towards that of the minute around it."""
     overall = _level(np.concatenate(curves), np.concatenate(weights), low_preference)
     levels = []
     for curve, weight, times in zip(curves, weights, times_s, strict=True):

@@ -56,7 +56,7 @@ def usual_shape(points: Floats) -> Floats:
 def usable_frames(features: BrowFeatures) -> NDArray[np.bool_]:
     """Those with a face that is turned to the camera and has a shape that this face can take."""
     if features.source == "action_units":
-        return np.isfinite(features.action_units).all(axis=1)
+        return np.asarray(np.isfinite(features.action_units).all(axis=1))
     points = features.points
     seen = np.isfinite(points[:, EYE_CORNERS + BROW_CORNERS, 0]).all(axis=1)
     seen &= (abs(features.pose) < MAX_TURN).all(axis=1)

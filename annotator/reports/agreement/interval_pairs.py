@@ -110,7 +110,7 @@ def _paired(a: IntervalSet, b: IntervalSet) -> tuple[dict[str, Pair], list[str]]
 
 
 def _meanings(sides: Sequence[Sequence[MarkFile]], reading: Reading, notes: list[str]) -> Meanings:
-    """The tiers that were asked for, else those with raises or frowns, else all. Other labels stay as they are."""
+    """The tiers that were asked for, else those with raises or frowns, else all. Other labels stay."""
     files = [file for side in sides for file in side]
     every = MarkFile(
         files[0].path,
@@ -120,7 +120,8 @@ def _meanings(sides: Sequence[Sequence[MarkFile]], reading: Reading, notes: list
     for tier in reading.tiers:
         if tier not in every.tiers:
             raise BadInput(f"--tier {tier}: the files have only {', '.join(every.tiers[:20]) or 'no tier'}.")
-    texts, known = every.texts(), {}
+    texts = every.texts()
+    known: dict[tuple[str, str], Meaning] = {}
     for file in files:
         known |= guessed_meanings(file)
     given = {column_key(text): label.strip().casefold() for text, label in reading.labels.items()}
@@ -145,8 +146,8 @@ def _meanings(sides: Sequence[Sequence[MarkFile]], reading: Reading, notes: list
     }
     if others := sorted({key[1] for key in meanings if key not in known}):
         notes.append(
-            f"{counted(len(others), 'label')} other than raise and frown, such as {others[0][:40]!r}, can match "
-            "only the same text. --label renames one."
+            f"{counted(len(others), 'label')} other than raise and frown, such as {others[0][:40]!r}, can "
+            "match only the same text. --label renames one."
         )
     return {key: meaning for key, meaning in meanings.items() if meaning.label}
 
@@ -170,7 +171,7 @@ def _spans(pair: Pair, fps: float | None) -> tuple[list[list[Span]], bool]:
 
 
 def _frame_rate(marks: Sequence[Mark]) -> float | None:
-    """From the latest start, because tables differ in whether the end is the last frame's start or its end."""
+    """From the latest start, as tables differ in whether the end is the last frame's start or its end."""
     known = [(mark.frames, mark.seconds) for mark in marks if mark.frames and mark.seconds]
     if not known:
         return None

@@ -11,8 +11,8 @@ RECORDINGS = count_column("Recordings")
 F1 = Column("F1", "estimate")
 KAPPA = Column("Frame-wise κ", "estimate", csv_name="kappa")
 MATCHING = (
-    "Two events match if they have the same type and share at least half of the time that they cover together. "
-    "F1 is the share of all events that have a match, from 0 to 1."
+    "Two events match if they have the same type and share at least half of the time that they cover "
+    "together. F1 is the share of all events that have a match, from 0 to 1."
 )
 
 
@@ -81,8 +81,8 @@ def classes(figures: Figures) -> Table:
         "suggestion_classes",
         "Suggestions by class, by any overlap",
         "As in Rauzy and Goujon’s Table 2, a suggestion is right if it touches any gold event, whatever the "
-        "type. A gold event is observed in the best class that touches it. Recall leaves out those in X, where "
-        "the face is not seen.",
+        "type. A gold event is observed in the best class that touches it. Recall leaves out those in X, "
+        "where the face is not seen.",
         [
             Column("Class"),
             count_column("Predicted"),

@@ -140,9 +140,8 @@ def _rating_methods(ratings: Figures) -> Iterator[str]:
 
 
 def _landmark_methods(landmarks: Figures, *, planned: bool) -> Iterator[str]:
-    annotators = {row["annotator"] for row in landmarks["effort"]}
     yield (
-        f"{counted(len(annotators), 'annotator')} placed the 68 Multi-PIE landmarks on "
+        f"{counted(len(landmarks['annotators']), 'annotator')} placed the 68 Multi-PIE landmarks on "
         f"{counted(landmarks['frames'], 'frame')} from {_sample(landmarks['sample'])}."
     )
     if landmarks["engines"]:
@@ -200,14 +199,18 @@ def _interval_methods(intervals: Figures) -> Iterator[str]:
 
 
 def _shared_methods(figures: Figures) -> Iterator[str]:
-    yield (
-        "Work was done in facegold, whose rating and annotation pages show no file name, participant code, "
-        "group or visit, and no other person’s answer outside calibration. Each person’s last submission "
-        "before they were shown another’s answer to that item was analysed."
-    )
-    yield unblinded(figures)
-    if figures["plan_seed"] is not None:
-        yield f"Each person worked in a shuffled order of their own (seed {figures['plan_seed']})."
+    if imported := figures["imported"]:
+        yield f"The answers of {listed(imported)} were imported, and how they were made is not on record."
+    if figures["any_made_here"]:
+        yield (
+            f"{'Other work' if imported else 'Work'} was done in facegold, whose rating and annotation pages "
+            "show no file name, participant code, group or visit, and no other person’s answer outside "
+            "calibration. Each person’s last submission before they were shown another’s answer to that item "
+            "was analysed."
+        )
+        yield unblinded(figures)
+        if figures["plan_seed"] is not None:
+            yield f"Each person worked in a shuffled order of their own (seed {figures['plan_seed']})."
     yield (
         "Where given, 95% confidence intervals use the standard error from "
         f"{figures['bootstrap']['resamples']} bootstrap resamples of participants (seed "
@@ -222,11 +225,11 @@ def _shared_methods(figures: Figures) -> Iterator[str]:
 
 def methods(figures: Figures) -> list[str]:
     """Paragraphs for a paper's methods section."""
-    parts = []
+    parts, planned = [], figures["plan_seed"] is not None and not figures["imported"]
     if figures["ratings"]["items"]:
         parts.append(_rating_methods(figures["ratings"]))
     if figures["landmarks"]["frames"]:
-        parts.append(_landmark_methods(figures["landmarks"], planned=figures["plan_seed"] is not None))
+        parts.append(_landmark_methods(figures["landmarks"], planned=planned))
     if figures["intervals"]["annotators"]:
         parts.append(_interval_methods(figures["intervals"]))
     if not parts:

@@ -19,7 +19,11 @@ from annotator.reports.agreement.intervals import against_gold, between_people
 
 Kind, Round, Start = Assignment.Kind, Assignment.Round, Assignment.Start
 ITEM_FIELD = {Kind.LANDMARKS: "key_frame", Kind.RATING: "recording", Kind.INTERVALS: "recording"}
-START_NAMES = {Start.PRE_LABEL.value: "pre-label", Start.MEAN_SHAPE.value: "mean shape"}
+START_NAMES = {
+    Start.PRE_LABEL.value: "pre-label",
+    Start.MEAN_SHAPE.value: "mean shape",
+    Start.IMPORTED.value: "unknown start (imported)",
+}
 
 
 class Source(NamedTuple):
@@ -140,7 +144,7 @@ def _ratings(viewer: Member, sources: dict[UUID, Source], codes: dict[UUID, str]
 
 def _effort(answers: QuerySet[Assignment], codes: dict[UUID, str]) -> list[dict[str, Any]]:
     work = defaultdict(list)
-    for member, start, active_s, moved in answers.values_list(
+    for member, start, active_s, moved in answers.exclude(start=Start.IMPORTED).values_list(
         "member", "start", "unaided__active_s", "unaided__points_moved"
     ):
         work[codes[member], start].append((active_s, moved or 0))
@@ -233,6 +237,9 @@ def _landmarks(viewer: Member, sources: dict[UUID, Source], codes: dict[UUID, st
         "frames": sum(frames for _, frames in per_recording),
         "unusable": len({key_frame for _, key_frame in unusable}),
         "effort": _effort(answers, codes),
+        "annotators": sorted(
+            {codes[member] for member in answers.order_by().values_list("member", flat=True).distinct()}
+        ),
         "engines": sorted(engines),
         "sample": _sample(sources[recording] for recording, _ in per_recording),
         "repeat_gap_s": _repeat_gap_s(answers),
@@ -258,14 +265,14 @@ def study_figures(viewer: Member) -> dict[str, Any]:
     sources, codes = _sources(study), {member.pk: member.code for member in members}
     ratings, landmarks = _ratings(viewer, sources, codes), _landmarks(viewer, sources, codes)
     intervals = _intervals(viewer, sources, codes)
-    answered = {
-        *ratings["raters"],
-        *intervals["annotators"],
-        *(row["annotator"] for row in landmarks["effort"]),
-    }
+    answered = {*ratings["raters"], *intervals["annotators"], *landmarks["annotators"]}
+    outsiders = set(study.assignments.filter(start=Start.IMPORTED).values_list("member", flat=True))
+    imported = answered & {codes[member] for member in outsiders}
     return {
         "synthetic": study.synthetic,
         "unblinded": [member.code for member in members if member.unblinded and member.code in answered],
+        "imported": sorted(imported),
+        "any_made_here": answered != imported,
         "plan_seed": study.seed if Plan.objects.filter(study=study).exists() else None,
         "bootstrap": {"resamples": bootstrap.RESAMPLES, "seed": bootstrap.SEED},
         "ratings": ratings,

@@ -167,8 +167,9 @@ def _gold(facts: Facts, tally: Counts) -> Section:
     ]
     text = (
         "Gold is a reviewer’s decision or a pair’s consensus where there is one, and else the first "
-        "round’s last submission. For ratings, the first round is every rater’s score. An item is in dispute past "
-        f"{rules['nrmse_pct']:g}% nRMSE, from {counted(int(rules['unmatched_intervals']), 'unmatched event')}, "
+        "round’s last submission. For ratings, the first round is every rater’s score. "
+        f"An item is in dispute past {rules['nrmse_pct']:g}% nRMSE, "
+        f"from {counted(int(rules['unmatched_intervals']), 'unmatched event')}, "
         f"or with scores {rules['score_gap']:g} or more apart. An unfinished item still had work open."
     )
     return Section("Gold", [text], [_table("Items", ["Kind"], [status_name(one) for one in Status], rows)])

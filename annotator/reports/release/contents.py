@@ -1,7 +1,5 @@
 """What goes into one export: a snapshot narrowed by consent, in a form that writers can go through again."""
 
-import os
-import pickle
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +14,7 @@ from annotator.core.geometry import Floats
 from annotator.core.scale import Scale
 from annotator.formats.manifest import sha256_of
 from annotator.formats.records import DataSet, FaceRecord, Filed, RatingRecord
+from annotator.formats.spool import Spool
 from annotator.models import Assignment
 from annotator.reports.release.choices import Choices
 from annotator.reports.release.snapshot import Entry, Kind, Part, Snapshot, with_answers
@@ -51,23 +50,6 @@ class _Again(Generic[Record]):
         return self.start()
 
 
-class _Spool:
-    """Keeps things in a temporary file, so that memory does not grow with the study."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        self.file = file
-        self.offsets: dict[str, list[int]] = {}
-
-    def add(self, name: str, thing: Any) -> None:
-        self.offsets.setdefault(name, []).append(self.file.seek(0, os.SEEK_END))
-        pickle.dump(thing, self.file, pickle.HIGHEST_PROTOCOL)
-
-    def read(self, name: str) -> Iterator[Any]:
-        for offset in self.offsets.get(name, ()):
-            self.file.seek(offset)
-            yield pickle.load(self.file)
-
-
 def _without_free_text(answer: Answer) -> Answer:
     """What a person typed can name someone, and no consent was given to that."""
     blanked: Answer = {"unusable": "" if is_usable(answer) else WITHHELD}
@@ -81,7 +63,7 @@ def yes_no(fact: object) -> str:
 
 
 def filing_of(part: Part) -> dict[str, Any]:
-    return {name: part[name] for name in ("recording", "participant", "group", "visit", "task")}  # type: ignore[literal-required]
+    return {name: part[name] for name in ("recording", "participant", "group", "visit", "task")}
 
 
 def video_name(part: Part) -> str:
@@ -98,7 +80,7 @@ class Contents:
         """By the recording's code, and without their entries."""
         self.left_out: list[LeftOut] = []
         self.tally = Tally()
-        self._spool = _Spool(spool)
+        self._spool = Spool(spool)
 
     def gather(self, progress: Callable[[float], None]) -> None:
         for done, (part, found) in enumerate(with_answers(self.snapshot.parts), 1):
@@ -196,7 +178,7 @@ class Contents:
     def faces(self, *, gold: bool) -> Iterator[FaceRecord]:
         for code, points, fields in self._spool.read(f"faces {gold}"):
             part = self.parts[code]
-            shared = filing_of(part) | {
+            shared: dict[str, Any] = filing_of(part) | {
                 "video": video_name(part),
                 "width": part["width"],
                 "height": part["height"],
@@ -226,7 +208,7 @@ class Contents:
                 )
 
     def has(self, kind: Assignment.Kind) -> bool:
-        return kind.value in self._spool.offsets
+        return kind.value in self._spool
 
     @property
     def gold(self) -> DataSet:
