@@ -15,6 +15,8 @@ GROUPS = {
     "fan": ["fan"],
     "editor": ["refit", "editor"],
     "rating": ["rating", "agreement"],
+    "brows": ["brows", "timeline"],
+    "release": ["release", "formats"],
 }
 
 

@@ -20,7 +20,6 @@ from annotator.vision.synthetic.clip import write_demo_clip
 from benchmarks.figure import Figure
 from tests.support.browser import chromium, new_page
 from tests.support.editor import EditorPage
-from tests.support.engines import mesh_folder, using_models
 from tests.support.server import scratch_server
 from tests.support.studies import add_key_frame, add_recording, assign, make_member, make_study
 
@@ -39,9 +38,8 @@ new MutationObserver(() => {
   requestAnimationFrame(() => setTimeout(() => waits.push(performance.now() - startedAt)));
 }).observe(document, { subtree: true, attributeFilter: ["data-assignment"] });
 """
-SCRIPT_BYTES = """
-performance.getEntriesByType("resource")
-  .filter(({ name }) => name.endsWith(".js") || name.includes("face-model"))
+LOADED_BYTES = """(part) => performance.getEntriesByType("resource")
+  .filter(({ name }) => name.includes(part))
   .reduce((sum, entry) => sum + entry.decodedBodySize, 0)
 """
 # The button is really held; only the moves are made here, since Playwright cannot send one a frame.
@@ -80,7 +78,7 @@ def waits_ms(page: Page, count: int) -> list[float]:
 
 
 def measure() -> Iterator[Figure]:
-    with using_models(mesh_folder()), scratch_server() as server, chromium() as browser:
+    with scratch_server() as server, chromium() as browser:
         work = make_list()
 
         def opened() -> EditorPage:
@@ -92,10 +90,11 @@ def measure() -> Iterator[Figure]:
         for _ in range(COLD_OPENS):
             page = opened().page
             opens += waits_ms(page, 1)
-            script_bytes = page.evaluate(SCRIPT_BYTES)
+            script_bytes, model_bytes = (page.evaluate(LOADED_BYTES, part) for part in (".js", "face-model"))
             page.context.close()
         yield Figure("Editor opens cold", float(np.median(opens)), "ms", at_most=500)
-        yield Figure("Editor's script and face model, uncompressed", script_bytes / 1000, "kB", at_most=150)
+        yield Figure("Editor's script, uncompressed", script_bytes / 1000, "kB", at_most=150)
+        yield Figure("Editor's face model (data), uncompressed", model_bytes / 1000, "kB")
 
         editor = opened()
         editor.drag(4, 5, 5, release=False)

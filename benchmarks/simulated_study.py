@@ -103,6 +103,7 @@ def simulated_study(participants: int, videos: int, frames: int, **fields: Any) 
     )
     answers = Answers()
     _rate(answers, rng, study, recordings, participants)
-    _annotate(answers, rng, study, key_frames)
+    if key_frames:
+        _annotate(answers, rng, study, key_frames)
     answers.save(study)
     return study

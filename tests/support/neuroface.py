@@ -41,7 +41,7 @@ def some_face(rng):
 
 
 def write_neuroface_folder(root, first_frame=0, pictures=True):
-    """Returns the faces as (points, box) and the two raters' scores, by participant, group, task and frame."""
+    """Returns the faces as (points, box) and both raters' scores, by participant, group, task and frame."""
     rng, faces, scores, sheets = np.random.default_rng(5), {}, {}, {}
     for number, (folder, group, person, name, task) in enumerate(VIDEOS):
         stem, here = f"{person}_02_{name}_color", root / folder

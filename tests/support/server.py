@@ -19,6 +19,7 @@ from django.core.management import call_command
 from django.db import connection
 
 from annotator.models import Job
+from tests.support.engines import mesh_folder, using_models
 
 ROOT = Path(__file__).resolve().parents[2]
 FACEGOLD = (sys.executable, "-P", "-m", "webapp")
@@ -106,7 +107,7 @@ class Server:
 def scratch_server():
     """For benchmarks: a server on an empty data folder that this process shares."""
     call_command("migrate", verbosity=0)
-    with Server() as running:
+    with using_models(mesh_folder()), Server() as running:
         yield running
 
 

@@ -127,8 +127,8 @@ def mark_opened(assignment):
 
 
 def run_jobs():
-    """Run what is queued in this process, for tests without a server."""
-    while Job.objects.filter(state="queued").exists():
+    """Run what is queued in this process. A server left from an earlier test may take some of it."""
+    while Job.objects.filter(state__in=Job.UNDER_WAY).exists():
         for queue in QUEUES:
             run_waiting_jobs(queue)
 

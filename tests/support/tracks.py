@@ -5,6 +5,7 @@ from scipy.spatial.transform import Rotation
 
 from annotator.core.brows.features import SCHEME_NUMBERS, USUAL_Z, features_of_points
 from annotator.vision.mean_shape import mean_shape_in
+from annotator.vision.synthetic import write_demo_clip
 
 EYE_DISTANCE_MM = 63
 BROW_POINTS = {"right": range(17, 22), "left": range(22, 27), "both": range(17, 27)}
@@ -66,3 +67,13 @@ def openface_text(times_s, points, separator=", ", failed=(), face_id=0):
     for n, shape in enumerate(points):
         lines.append(cells % (n + 1, face_id, times_s[n], n not in failed, *shape.T.ravel().tolist()))
     return "\n".join(lines) + "\n"
+
+
+def write_brow_task(folder, seed):
+    """Writes a demo BROW clip, and returns it with the first and last frame of each of its five raises."""
+    path = folder / f"brow{seed}.mp4"
+    clip = write_demo_clip(path, task="BROW", weak_side=None, weakness=0, seed=seed, repetitions=5)
+    starts, peaks = (
+        [frame for frame, _, phase in clip.key_frames if phase == name] for name in ("rest", "peak")
+    )
+    return path, [(start + 1, 2 * peak - start - 1) for start, peak in zip(starts, peaks, strict=True)]
