@@ -53,7 +53,7 @@ def _costs(clip: RecordingFiles, folder: Path, scale: int) -> dict[str, Cost]:
     if scale == 1:
         costs["export with pictures"] = run_facegold(*export)
     for key in ("csv", "neuroface", "coco", "label_studio") if scale == 1 else ("csv",):
-        for _ in range(2):
+        for _ in range(1 if scale > 1 else 2):
             started = time.perf_counter()
             write_export(study, target, Choices((key,), pictures=False), release=study.releases.get())
         costs[f"export job, {key}"] = Cost(time.perf_counter() - started, 0)

@@ -1,5 +1,6 @@
 """Settings for both ways to run. The environment chooses; docs/running.md lists its variables."""
 
+import gc
 from pathlib import Path
 
 import django_stubs_ext
@@ -10,6 +11,9 @@ from webapp.secret import stored_secret
 
 # Lets annotations such as QuerySet[Study] and ModelSerializer[Study] be evaluated.
 django_stubs_ext.monkeypatch()
+
+# Imports and exports make many lists and few cycles, and at the default of 700 they keep the collector busy.
+gc.set_threshold(50_000)
 
 env = environ.Env()
 PACKAGE_DIR = Path(__file__).resolve().parent
