@@ -58,7 +58,7 @@ class Contents:
         """With paths as the person knows them: from the folder or zip that they gave."""
         shown = str(text)
         for base in self._bases:
-            shown = shown.replace(base, "")
+            shown = shown.replace(base, "").replace(base.rstrip(os.sep), "The folder")
         return shown.encode(errors="replace").decode().replace("\0", "")
 
     def name(self, path: Path) -> str:

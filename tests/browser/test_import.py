@@ -27,6 +27,7 @@ def test_a_folder_is_checked_first_and_imported_once_its_question_is_answered(vi
 
     expect(page.get_by_role("heading", name="Imported")).to_be_visible()
     assert stored_numbers(study) == numbers
+    expect(page.locator("#lines")).not_to_contain_text(str(settings.DATA_DIR))
     assert not list(settings.FILE_UPLOAD_TEMP_DIR.glob("*.import/*"))
 
 

@@ -88,8 +88,9 @@ class Filer:
         filing = self._stated(path or target)
         if path:
             name = self.targets.contents.name(path)
-            fitted = self.pattern.read(name) if self.pattern else None
-            if self.pattern and not fitted and not filing.participant:
+            layout = self.targets.contents.neuroface.get(path)
+            fitted = self.pattern.read(name) if self.pattern and not layout else None
+            if self.pattern and not (fitted or layout or filing.participant or target.said.participant):
                 raise BadInput(f"The name does not fit the pattern {self.pattern.text}.")
             guess = fitted or filing_from_path(name, self.tasks.values(), self.group_folders)
             # A spreadsheet drops leading zeros that the file's name still has.
@@ -97,7 +98,6 @@ class Filer:
                 f: getattr(guess, f) for f in FIELDS if code_key(getattr(guess, f)) == getattr(filing, f)
             }
             filing = replace(filing, **{f: text for f, text in padded.items() if text.isdecimal()})
-            layout = self.targets.contents.neuroface.get(path)
             filing |= (fitted or Filing()) | (filing_of(layout) if layout else target.said | guess)
         for field in FIELDS:
             if len(getattr(filing, field)) > MAX_LABEL:

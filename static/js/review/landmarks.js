@@ -84,7 +84,7 @@ await startEditor((editor, table) => {
       doubtful: { ...several, label: "Widest gap", keys: ["j"], run: nextWidest },
       alone: {
         ...several,
-        label: "One answer at a time",
+        label: "One at a time",
         keys: ["q"],
         pressed: () => alone >= 0,
         run() {

@@ -66,7 +66,8 @@ export class Panel {
     if (!media) return;
     const { events, waiting, gradesShown } = editor;
     const suggested = media.work.suggestions !== null;
-    for (const element of document.querySelectorAll(".with-suggestions")) element.toggleAttribute("hidden", !suggested);
+    const isReview = Boolean(this.tool.session.current?.review);
+    for (const element of document.querySelectorAll(".with-suggestions")) element.toggleAttribute("hidden", !suggested || isReview);
     this.#slider.valueAsNumber = gradesShown;
     const grades = ["none", "A"][gradesShown] ?? `A to ${GRADES[gradesShown - 1]}`;
     setText(byId("grades-shown"), (this.#slider.ariaValueText = grades));
