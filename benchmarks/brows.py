@@ -80,7 +80,10 @@ def on_video(folder: Path) -> Iterator[Figure]:
     yield Figure("Of three frowns on real video, found", found, "", at_least=3)
     errors, false = [], 0
     for clip, spans in clips.items():
-        true, made = [Interval(*span, RAISE) for span in spans], _sure_events(clip.with_suffix(".csv"), RAISE)
+        true, made = (
+            [Interval(first, last, RAISE) for first, last in spans],
+            _sure_events(clip.with_suffix(".csv"), RAISE),
+        )
         pairs = matches(made, true)
         false += len(made) - len(pairs) + len(_sure_events(clip.with_suffix(".csv"), FROWN))
         errors += [

@@ -66,8 +66,8 @@ export class Panel {
     if (!media) return;
     const { events, waiting, gradesShown } = editor;
     const suggested = media.work.suggestions !== null;
-    const isReview = Boolean(this.tool.session.current?.review);
-    for (const element of document.querySelectorAll(".with-suggestions")) element.toggleAttribute("hidden", !suggested || isReview);
+    for (const element of document.querySelectorAll(".with-suggestions")) element.toggleAttribute("hidden", !suggested);
+    byId("grades-choice").hidden = !suggested || Boolean(session.current?.review);
     this.#slider.valueAsNumber = gradesShown;
     const grades = ["none", "A"][gradesShown] ?? `A to ${GRADES[gradesShown - 1]}`;
     setText(byId("grades-shown"), (this.#slider.ariaValueText = grades));
