@@ -11,7 +11,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.csrf import ensure_csrf_cookie
 
 from annotator.access import scope
-from annotator.actions.importing.report import Options
+from annotator.actions.importing.report import KINDS, Options
 from annotator.actions.imports import discard_import, submit_import
 from annotator.core.errors import BadInput
 from annotator.core.file_names import FIELDS, MAX_PATTERN_GAPS, Pattern, pattern_from_example, pieces_of
@@ -61,6 +61,8 @@ def _report_context(request: HttpRequest, report: dict[str, Any]) -> dict[str, A
     words = pieces_of(report["example"])[::2] if report["example"] else []
     return {
         "report": report,
+        # PostgreSQL does not keep the order of a JSON object.
+        "counts": [(kind, report["counts"][kind]) for kind in KINDS if kind in report["counts"]],
         "page": Paginator(lines, ROWS_PER_PAGE).get_page(request.GET.get("page")),
         "outcomes": list(dict.fromkeys(line["outcome"] for line in report["lines"])),
         "words": words if len(words) <= MAX_PATTERN_GAPS else [],

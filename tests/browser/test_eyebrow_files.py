@@ -7,6 +7,7 @@ from annotator.models import BrowMethod
 from tests.support import studies as make
 from tests.support import tracks
 from tests.support.player import serious_axe_findings
+from tests.support.review import events
 from tests.support.server import wait_for_jobs
 from tests.support.timeline import assign_brows, submit_brows
 
@@ -32,7 +33,7 @@ def test_a_trackers_file_gives_suggestions_and_mapped_labels_an_answer(visit, tm
 
     expect(page.get_by_text("is stored as Ada’s answer, with 2 events")).to_be_visible()
     stored = study.assignments.get().submission.answer["intervals"]
-    assert [tuple(one.values()) for one in stored] == [(25, 49, "raise", "both"), (75, 84, "frown", "left")]
+    assert stored == events((25, 49), (75, 84, "frown", "left"))["intervals"]
     wait_for_jobs()
     page.get_by_role("link", name="Agreement").click()
     expect(page.get_by_role("main")).to_contain_text("By class: facegold’s method")
@@ -43,8 +44,8 @@ def test_a_refit_shows_its_gain_and_changes_nothing_until_it_is_adopted(visit, t
     annotator, starts_s = make.make_member(study, "annotator"), range(1, 24, 3)
     for seed in range(3):
         recording = make.add_recording(study, participant=f"P{seed}", frames=360, fps=15, size=(64, 48))
-        events = [(start, start + 1, "raise", "both") for start in starts_s]
-        points = tracks.moving_face(times_s, events, raise_mm=1.9, seed=seed)
+        raises = [(start, start + 1, "raise", "both") for start in starts_s]
+        points = tracks.moving_face(times_s, raises, raise_mm=1.9, seed=seed)
         (tmp_path / "track.csv").write_text(tracks.openface_text(times_s, points))
         import_tracker_file(recording, tmp_path / "track.csv", mapping={}, face=None, by=annotator.user)
         submit_brows(assign_brows(annotator, recording), *((15 * s, 15 * s + 14, "raise") for s in starts_s))

@@ -101,7 +101,7 @@ def test_ratings_are_decided_where_they_differ_and_a_comment_leads_to_its_frame(
     send_back(tool, work[1], "See the left side")
     tool.saved()
 
-    assert list(decided(study, work[0])["scores"].values()) == [3, 2, 3, 2, 5]
+    assert decided(study, work[0])["scores"] == make.rating_answer([3, 2, 3, 2, 5])["scores"]
     author = visit(people[0], f"/studies/{study.pk}/work/")
     author.get_by_role("link", name="Open it").click()
     expect(author.locator("#remarks")).to_contain_text("See the left side")

@@ -128,6 +128,10 @@ def server(transactional_db, session_server, models_folder):
     yield session_server
     if session_server.is_running:
         wait_for_jobs()
+    if connection.vendor == "postgresql":
+        # Emptying the tables can deadlock with a closed page's last request, which should be the one to fail.
+        with connection.cursor() as cursor:
+            cursor.execute("SET deadlock_timeout = '30s'")
 
 
 @pytest.fixture

@@ -34,11 +34,15 @@ export function onFiles(receive) {
   /** @param {Dropped[]} found */
   const pass = (found) => receive(found.filter(({ name }) => !CLUTTER.test(name)).sort((a, b) => compare(a.name, b.name)));
 
-  document.addEventListener("change", ({ target }) => {
-    if (!(target instanceof HTMLInputElement) || !target.files) return;
-    pass([...target.files].map(named));
-    target.value = "";
-  });
+  /** @param {EventTarget | null} input */
+  const takeChosen = (input) => {
+    if (!(input instanceof HTMLInputElement) || !input.files?.length) return;
+    pass([...input.files].map(named));
+    input.value = "";
+  };
+  document.addEventListener("change", ({ target }) => takeChosen(target));
+  // On a slow connection a person can choose before this script has arrived.
+  document.querySelectorAll("input").forEach(takeChosen);
   document.addEventListener("dragover", (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
