@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import astuple
 from pathlib import Path
 from typing import NamedTuple
 
@@ -62,11 +63,15 @@ def read_filing_sheet(path: Path) -> Iterator[SheetRow]:
         for field, names in HEADINGS.items()
     }
     for row in rows:
+        if row.is_summary():
+            continue
         file, typed = row.text(columns["file"]), _label(row, columns["consent"])
         filing = Filing(*(_label(row, columns[field]) for field in FIELDS))
         consent, fault = CONSENTS.get(column_key(typed)), ""
         if consent is None:
             fault = f"Consent is {typed[:40]!r}. It can be annotations only, pictures, video, or empty."
+        elif not all(map(str.isprintable, astuple(filing))):
+            fault = "It holds a control character."
         elif not file and (columns["file"] or not filing.participant):
             fault = f"It names no {'file' if columns['file'] else 'participant'}."
         yield SheetRow(f"{path}, row {row.line}", file, filing, consent or "", fault)

@@ -131,7 +131,7 @@ def test_wrong_totals_are_listed_and_bad_rows_and_videos_cost_only_themselves(ta
         "file,participant,group,visit,task\na.mp4,007,ALS,1,KISS\nb.mp4,P2,HC,2,OPEN\n",
         "\ufeffOur videos;;\n\nTASK;Subject ID;File Name;Visit;Group\r\n"
         "kiss;007;A.MP4;1,0;als\r\n;;;;\r\nOpen ;P2;b;2;hc\r\n",
-        "file\tparticipant\tgroup\tvisit\ttask\nlab\\a.mp4\t007\tALS\t1\tNSM_KISS\nb.mp4\tP2\tHC\t2\tOPEN",
+        "file\tparticipant\tgroup\tvisit\ttask\nlab\\a.mp4\t007\tALS\t1\tNSM_KISS\nb.mp4\tP2\tHC\t2\tOPEN\nTotal\t2",
     ],
 )
 def test_a_sheet_as_people_save_it_files_the_videos(take, study, folder, sheet):
