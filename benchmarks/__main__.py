@@ -16,6 +16,7 @@ GROUPS = {
     "editor": ["refit", "editor"],
     "rating": ["rating", "agreement"],
     "brows": ["brows", "timeline"],
+    "motion": ["motion"],
     "release": ["release", "formats"],
 }
 

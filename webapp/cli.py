@@ -13,6 +13,7 @@ SUBCOMMANDS = {
     "serve": "webapp.serve",
     "link": "annotator.management.link",
     "import": "annotator.management.importing",
+    "record": "annotator.management.record",
     "release": "annotator.management.release",
     "export": "annotator.management.export",
     "verify": "annotator.management.verify",

@@ -10,10 +10,12 @@ from annotator.actions import (
     exports,
     imports,
     key_frames,
+    motion,
     planning,
     recordings,
     releases,
     review_items,
+    tracks,
 )
 from annotator.actions.jobs import Progress
 from annotator.core.file_names import Filing
@@ -40,7 +42,8 @@ HANDLERS: dict[str, Callable[[Job, Progress], object]] = {
     Job.Kind.INGEST: _ingest,
     Job.Kind.IMPORT_CHECK: imports.run_import_job,
     Job.Kind.IMPORT: imports.run_import_job,
-    Job.Kind.TRACK: lambda job, progress: recordings.track_recording(_recording(job), progress),
+    Job.Kind.TRACK: lambda job, progress: tracks.track_recording(_recording(job), progress, **job.details),
+    Job.Kind.MOTION: lambda job, _: motion.analyse_recording(_recording(job), **job.details),
     Job.Kind.PRE_LABEL: lambda job, progress: key_frames.prepare_key_frames(_recording(job), progress),
     Job.Kind.BROWS: _brows,
     Job.Kind.BROW_REFIT: lambda job, progress: brow_method.propose_weights(

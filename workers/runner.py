@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from django.db import DatabaseError, connection
 
 from annotator.actions import jobs
-from annotator.core.errors import BadInput
+from annotator.core.errors import BadInput, MissingLibrary
 from annotator.models import Job
 from workers.handlers import HANDLERS
 
@@ -47,7 +47,8 @@ def run_job(job: Job) -> None:
             HANDLERS[job.kind](job, progress)
     except BadInput as error:
         # Only an upload is refused for good. Anything else may work once its cause is put right.
-        jobs.end_job(job, Job.State.REFUSED if job.kind == Job.Kind.INGEST else Job.State.FAILED, str(error))
+        is_refused = job.kind == Job.Kind.INGEST and not isinstance(error, MissingLibrary)
+        jobs.end_job(job, Job.State.REFUSED if is_refused else Job.State.FAILED, str(error))
     except Exception as error:
         # A job goes with the study or recording that was deleted under it, and that is no fault.
         if Job.objects.filter(pk=job.pk).exists():

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from annotator.models import Assignment, Member
+from annotator.models import Assignment, Member, Recording
 
 
 def unanswered(member: Member) -> QuerySet[Assignment]:
@@ -48,3 +48,9 @@ def may_see_own_answer(assignment: Assignment) -> bool:
     repeats = Assignment.objects.filter(repeat_of=assignment, opened_at__isnull=False, submission=None)
     # A repeat no longer counts once its original has been sent back.
     return not repeats.filter(informed_at=None).exists()
+
+
+def measurable(admin: Member) -> QuerySet[Recording]:
+    """Kinematics would steer a rating, so an admin sees none of a recording that they still have to rate."""
+    to_rate = unanswered(admin).filter(kind=Assignment.Kind.RATING).values("recording")
+    return Recording.objects.filter(study_id=admin.study_id).exclude(pk__in=to_rate)

@@ -66,7 +66,7 @@ def import_as_suggestions(recording: Recording, file: MarkFile, meanings: Meanin
 @transaction.atomic
 def store_suggestions(recording: Recording, segments: list[Segment], *, by: User | None) -> None:
     lock_study(recording.study)
-    add_suggestions(recording, segments, BrowSuggestions.FROM_FILE)
+    add_suggestions(recording, recording.sided(segments), BrowSuggestions.FROM_FILE)
     record(by, "brows.suggestions_imported", recording, count=len(segments))
 
 
@@ -79,7 +79,7 @@ def import_as_answer(
         raise BadInput(
             f"{file.path}: nothing in it is set to be a raise or a frown. If the person saw none, say so."
         )
-    answer = ImportedAnswer(recording, answer_of(intervals, recording.frame_count))
+    answer = ImportedAnswer(recording, answer_of(recording.sided(intervals), recording.frame_count))
     with transaction.atomic():
         member = outside_member(recording.study, author)
         if not import_answers(member, Assignment.Kind.INTERVALS, [answer], by=by):

@@ -15,6 +15,7 @@ from annotator.actions.brows import suggest_for
 from annotator.actions.demo_slips import with_slip
 from annotator.actions.jobs import Progress, queue_job
 from annotator.actions.key_frames import prepare_key_frames
+from annotator.actions.motion import analyse_recording
 from annotator.actions.people import add_member
 from annotator.actions.planning import apply_plan
 from annotator.actions.recordings import checksum, ingest_recording, store_original
@@ -56,6 +57,7 @@ SIMULATED_ERROR_SHARE = 0.006
 PAIRS_PER_DISPUTE = 3
 # Enough for a person to get into the rhythm of accepting suggestions.
 BROW_REPETITIONS = 5
+REPETITIONS = 2
 
 
 @transaction.atomic
@@ -64,6 +66,7 @@ def start_demo(owner: User) -> Study | None:
     if AuditEvent.objects.filter(action="demo.started").exists():
         return None
     study = create_study("Demo study", engine="mesh", by=owner, synthetic=True)
+    study.tasks.exclude(code="BROW").update(repetitions=REPETITIONS)
     for role, count in (("annotator", 2), ("clinician", 2), ("reviewer", 1)):
         for number in range(1, count + 1):
             user = User.objects.create_user(
@@ -81,7 +84,7 @@ def _add_clip(study: Study, case: Case, seed: int) -> tuple[uuid.UUID, "DemoClip
     name = f"{case.participant}_{case.task}_synthetic.mp4"
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / name
-        repetitions = BROW_REPETITIONS if case.task == "BROW" else 2
+        repetitions = BROW_REPETITIONS if case.task == "BROW" else REPETITIONS
         clip = write_demo_clip(
             path,
             task=case.task,
@@ -95,7 +98,9 @@ def _add_clip(study: Study, case: Case, seed: int) -> tuple[uuid.UUID, "DemoClip
             sha256 = checksum(path)
             store_original(study, path, sha256)
             filing = Filing(participant=case.participant, group=case.group, task=case.task)
-            recording = ingest_recording(study, sha256, name, filing, progress=lambda _: None)
+            recording = ingest_recording(
+                study, sha256, name, filing, progress=lambda _: None, has_key_frames=True
+            )
     first_repetition = [(frame, phase) for frame, repetition, phase in clip.key_frames if repetition == 1]
     KeyFrame.objects.bulk_create(
         [
@@ -104,8 +109,6 @@ def _add_clip(study: Study, case: Case, seed: int) -> tuple[uuid.UUID, "DemoClip
         ],
         ignore_conflicts=True,
     )
-    recording.key_frames_chosen = True
-    recording.save(update_fields=["key_frames_chosen"])
     return recording.pk, clip
 
 
@@ -158,6 +161,7 @@ def fill_demo(study: Study, progress: Progress) -> None:
     study.save(update_fields=["engine"])
     for recording in study.recordings.all():
         prepare_key_frames(recording, progress=lambda _: None)
+        analyse_recording(recording)
     for participant in study.participants.all():
         suggest_for(study, participant.recordings.all())
     members = list(study.members.filter(user__is_demo=True))

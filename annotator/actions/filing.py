@@ -1,5 +1,6 @@
 """Saying who is in a recording, and what is known about them."""
 
+from dataclasses import astuple
 from itertools import count
 
 from django.db import transaction
@@ -9,8 +10,9 @@ from annotator.actions.audit import record
 from annotator.actions.brows import queue_for_participant, queue_suggestions
 from annotator.actions.jobs import queue_planning
 from annotator.actions.locks import lock_study
+from annotator.actions.motion import queue_motion
 from annotator.core.errors import BadInput
-from annotator.core.file_names import Filing
+from annotator.core.file_names import MAX_LABEL, Filing
 from annotator.models import Participant, Recording, Study, User
 
 
@@ -21,6 +23,8 @@ def _group_as_spelled(study: Study, group: str) -> str:
 
 
 def check_filing(study: Study, filing: Filing) -> None:
+    if any(len(label) > MAX_LABEL for label in astuple(filing)):
+        raise BadInput(f"A code, group or visit can have at most {MAX_LABEL} characters.")
     if filing.task and not study.tasks.filter(code__iexact=filing.task).exists():
         raise BadInput(f"The study has no task {filing.task}.")
     if filing.group and not filing.participant:
@@ -63,6 +67,7 @@ def file_recording(recording: Recording, filing: Filing, *, by: User | None) -> 
     if was_of is None or was_of != recording.participant_id:
         queue_suggestions(recording)
         queue_for_participant(study, was_of)
+    queue_motion(recording)
     queue_planning(study)
     queue_agreement(study)
 

@@ -14,7 +14,7 @@ from annotator.actions.imported_answers import ImportedAnswer, import_answers, o
 from annotator.actions.jobs import queue_for_each, queue_planning
 from annotator.actions.locks import lock_study
 from annotator.core.scheme import POINT_COUNT
-from annotator.models import Assignment, Job, KeyFrame, PreLabel, Recording, Study
+from annotator.models import Assignment, Job, KeyFrame, Motion, PreLabel, Recording, Study
 
 
 class ImportedFace(NamedTuple):
@@ -32,6 +32,8 @@ def points_checksum(answer: dict[str, Any]) -> str:
 
 def _key_frames(study: Study, faces: Sequence[ImportedFace]) -> dict[tuple[UUID, int], KeyFrame]:
     recordings = {face.recording.pk for face in faces}
+    KeyFrame.objects.filter(recording__in=recordings, proposed=True).delete()
+    Motion.objects.filter(recording__in=recordings).update(automatic=False)
     known = {
         (one.recording_id, one.frame_index): one for one in KeyFrame.objects.filter(recording__in=recordings)
     }

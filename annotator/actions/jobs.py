@@ -26,6 +26,7 @@ QUEUES = {
         Job.Kind.PLAN,
         Job.Kind.REVIEW,
         Job.Kind.BROWS,
+        Job.Kind.MOTION,
         Job.Kind.RELEASE,
         Job.Kind.EXPORT,
     ),

@@ -9,7 +9,7 @@ from annotator.actions.audit import record
 from annotator.actions.jobs import Progress, queue_job, queue_planning
 from annotator.actions.locks import lock_study
 from annotator.core.errors import BadInput
-from annotator.models import Job, KeyFrame, PreLabel, Recording, Study, User
+from annotator.models import Job, KeyFrame, Motion, PreLabel, Recording, Study, User
 from annotator.models.work import STARTED
 from annotator.reports.frames import tracked_box
 
@@ -17,6 +17,10 @@ if TYPE_CHECKING:
     from annotator.vision.engines.interface import Engine
 
 BATCH_FRAMES = 8
+
+
+def _note_own_choice(recording: Recording) -> None:
+    Motion.objects.filter(recording=recording).update(automatic=False)
 
 
 def create_key_frames(recording: Recording, frames: Iterable[int], *, by: User | None) -> None:
@@ -28,6 +32,11 @@ def create_key_frames(recording: Recording, frames: Iterable[int], *, by: User |
         )
     new = [KeyFrame(recording=recording, frame_index=frame) for frame in wanted]
     KeyFrame.objects.bulk_create(new, ignore_conflicts=True)
+    recording.key_frames.filter(frame_index__in=wanted).update(proposed=False)
+    if by:
+        _note_own_choice(recording)
+    else:
+        recording.key_frames.filter(proposed=True).delete()
     recording.key_frames_chosen = True
     recording.save(update_fields=["key_frames_chosen"])
     record(by, "key_frames.added", recording, frames=wanted)
@@ -48,7 +57,21 @@ def remove_key_frame(key_frame: KeyFrame, *, by: User) -> None:
     if key_frame.assignments.filter(STARTED).exists():
         raise BadInput(f"Frame {key_frame.frame_index} stays, because someone has started work on it.")
     record(by, "key_frame.removed", key_frame.recording, frame=key_frame.frame_index)
+    _note_own_choice(key_frame.recording)
     key_frame.delete()
+
+
+@transaction.atomic
+def shift_key_frame(key_frame: KeyFrame, to: int, *, by: User) -> None:
+    """It keeps its repetition and phase. Its pre-label and unopened work are made anew."""
+    recording = key_frame.recording
+    remove_key_frame(key_frame, by=by)
+    if not 0 <= to < recording.frame_count or recording.key_frames.filter(frame_index=to).exists():
+        raise BadInput(f"Frame {to} is outside the recording, or is a key frame already.")
+    kept = {name: getattr(key_frame, name) for name in ("repetition", "phase", "proposed")}
+    recording.key_frames.create(frame_index=to, **kept)
+    if not key_frame.proposed:
+        add_key_frames(recording, [to], by=by)
 
 
 @transaction.atomic
@@ -101,7 +124,7 @@ def prepare_key_frames(recording: Recording, progress: Progress) -> None:
     done = recording.key_frames.filter(prepared=True)
     if engine:
         done = done.filter(pre_labels__engine=engine.name, pre_labels__weights_sha256=engine.weights_sha256)
-    waiting = list(recording.key_frames.exclude(pk__in=done))
+    waiting = list(recording.key_frames.filter(proposed=False).exclude(pk__in=done))
     for start in range(0, len(waiting), BATCH_FRAMES):
         batch = waiting[start : start + BATCH_FRAMES]
         ensure_stills(recording.files, [frame.frame_index for frame in batch])

@@ -13,14 +13,16 @@ from django.db import transaction
 from django.db.models import Max
 
 from annotator.actions.audit import record
-from annotator.actions.brows import queue_for_participant, queue_suggestions
+from annotator.actions.brows import queue_for_participant
 from annotator.actions.filing import check_filing, file_recording, forget_unused_participants
 from annotator.actions.jobs import Progress, queue_job
 from annotator.actions.key_frames import add_key_frames
 from annotator.actions.locks import lock_study
+from annotator.actions.tracks import note_track
 from annotator.actions.uploads import check_arrived, end_upload
-from annotator.core.errors import BadInput
+from annotator.core.errors import BadInput, MissingLibrary
 from annotator.core.file_names import Filing, filing_from_name
+from annotator.formats.archives import unpack
 from annotator.models import Job, Recording, Study, Upload, User
 from annotator.models.work import STARTED
 from annotator.vision.recording_files import RecordingFiles
@@ -39,7 +41,9 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def receive_upload(study: Study, source: Path, file_name: str, given: Filing, *, by: User) -> Job | str:
+def receive_upload(
+    study: Study, source: Path, file_name: str, given: Filing, *, by: User | None
+) -> Job | str:
     """Move the file into the study and queue its reading. A duplicate gives the first copy's name instead."""
     guessed = filing_from_name(file_name, set(study.tasks.values_list("code", flat=True)))
     filing = replace(guessed, **{field: value for field, value in asdict(given).items() if value})
@@ -68,16 +72,6 @@ def add_upload(upload: Upload, given: Filing) -> Job | str:
     return outcome
 
 
-def _note_track(recording: Recording) -> None:
-    from annotator.vision.track import read_track
-
-    if recording.files.track.exists():
-        track = read_track(recording.files.track)
-        extent = track.extent()
-        recording.face_share = track.face_share
-        recording.face_box = None if extent is None else [round(float(edge), 1) for edge in extent]
-
-
 def ingest_recording(
     study: Study,
     sha256: str,
@@ -87,6 +81,7 @@ def ingest_recording(
     *,
     has_key_frames: bool = False,
 ) -> Recording:
+    from annotator.vision.depth.sources import has_depth, separate_depth
     from annotator.vision.engines.catalog import MissingWeights
     from annotator.vision.ingest import ingest
     from annotator.vision.tracking import track_into
@@ -95,6 +90,8 @@ def ingest_recording(
         return known
     files = RecordingFiles(study.folder / sha256)
     try:
+        if has_depth(files.original):
+            separate_depth(files, unpack)
         with ExitStack() as stack:
             tracker = None
             # Without the tracker's weights a recording can still be rated, and annotated from the mean shape.
@@ -102,6 +99,8 @@ def ingest_recording(
                 tracker = stack.enter_context(track_into(files.track))
             on_frame = (lambda frame: tracker.add(frame.pixels, frame.time_s)) if tracker else None
             facts = ingest(files, on_frame=on_frame, progress=progress)
+    except MissingLibrary:
+        raise  # The file is sound, and stays for another try.
     except BadInput:
         shutil.rmtree(files.original.parent)
         raise
@@ -112,8 +111,8 @@ def ingest_recording(
             return known
         number = (study.recordings.aggregate(last=Max("number"))["last"] or 0) + 1
         recording = Recording(study=study, number=number, sha256=sha256, file_name=file_name, **asdict(facts))
-        recording.key_frames_chosen = has_key_frames
-        _note_track(recording)
+        recording.key_frames_chosen, recording.has_depth = has_key_frames, files.depth.exists()
+        note_track(recording)
         recording.save()
         study.jobs.filter(kind=Job.Kind.INGEST, details__sha256=sha256).update(recording=recording)
         record(None, "recording.added", recording)
@@ -121,22 +120,6 @@ def ingest_recording(
         if recording.is_photo:
             add_key_frames(recording, [0], by=None)
     return recording
-
-
-def track_recording(recording: Recording, progress: Progress) -> None:
-    """For a recording that came in before the tracker's weights did."""
-    from annotator.vision.decoding import open_media
-    from annotator.vision.tracking import track_into
-
-    with track_into(recording.files.track) as tracker, open_media(recording.files.original) as media:
-        for frame in media.frames():
-            tracker.add(frame.pixels, frame.time_s)
-            progress(frame.index / recording.frame_count)
-    with transaction.atomic():
-        _note_track(recording)
-        recording.save(update_fields=["face_share", "face_box"])
-        queue_job(Job.Kind.PRE_LABEL, recording.study, recording)
-        queue_suggestions(recording)
 
 
 @transaction.atomic

@@ -95,6 +95,16 @@ class ImageView(media.MediaView):
         return media.still_response(request, assignment.recording, frame_index)
 
 
+class DepthView(media.MediaView):
+    @extend_schema(responses=binary("image/png"))
+    def get(self, request: Request, assignment_id: UUID) -> HttpResponseBase:
+        ready = scope.ready_assignments(request.user).filter(recording__has_depth=True)
+        key_frame = get_object_or_404(ready, pk=assignment_id).key_frame
+        if not key_frame:
+            raise Http404
+        return media.depth_response(key_frame.recording, key_frame.frame_index)
+
+
 class VideoView(media.MediaView):
     @extend_schema(responses=binary("video/mp4"))
     def get(self, request: Request, assignment_id: UUID) -> HttpResponseBase:

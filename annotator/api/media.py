@@ -11,6 +11,7 @@ from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from annotator.models import Recording
+from annotator.reports.frames import tracked_box
 
 # A player that is paused must not hold a thread, so a range is cut to what is sent at once.
 MAX_RANGE_BYTES = 4 * 1024**2
@@ -80,3 +81,20 @@ def frame_response(
     encoded = BytesIO()
     picture.save(encoded, "JPEG", quality=90)
     return HttpResponse(encoded.getvalue(), content_type="image/jpeg")
+
+
+def depth_response(recording: Recording, frame_index: int) -> HttpResponse:
+    """In colours, and pixel for pixel under the frame. All black if the camera dropped that depth picture."""
+    import cv2
+    import numpy as np
+
+    from annotator.vision.depth.rig import shaded
+    from annotator.vision.depth.store import DepthStore
+    from annotator.vision.mean_shape import default_box
+
+    store = DepthStore(recording.files.depth)
+    surface = store.surface(frame_index)
+    depth = surface.aligned() if surface else np.zeros((recording.height, recording.width), np.uint16)
+    box = tracked_box(recording, frame_index) or default_box(recording.width, recording.height)
+    png = cv2.imencode(".png", shaded(depth, box, store.rig.unit_mm))[1]
+    return HttpResponse(png.tobytes(), content_type="image/png")

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotator.access import scope
-from annotator.actions.key_frames import add_key_frames, remove_key_frame
+from annotator.actions.key_frames import add_key_frames, remove_key_frame, shift_key_frame
 from annotator.actions.recordings import add_upload
 from annotator.api import media
 from annotator.api.parsing import Input, PageQuery, paged
@@ -52,6 +52,10 @@ class KeyFrameChoice(Input):
         if len(attrs) != 1:
             raise serializers.ValidationError("Give either frames or evenly.")
         return attrs
+
+
+class Shift(Input):
+    frame_index = serializers.IntegerField(min_value=0, max_value=2**31 - 1)
 
 
 def _recording(request: Request, recording_id: UUID) -> Recording:
@@ -122,3 +126,10 @@ class KeyFrameView(APIView):
         key_frame = get_object_or_404(_recording(request, recording_id).key_frames, frame_index=frame_index)
         remove_key_frame(key_frame, by=scope.signed_in(request.user))
         return Response(status=204)
+
+    @extend_schema(request=Shift, responses={200: shape(list[report.KeyFrameInfo])})
+    def patch(self, request: Request, recording_id: UUID, frame_index: int) -> Response:
+        recording = _recording(request, recording_id)
+        key_frame = get_object_or_404(recording.key_frames, frame_index=frame_index)
+        shift_key_frame(key_frame, Shift.read(request.data)["frame_index"], by=scope.signed_in(request.user))
+        return Response(report.describe_key_frames(recording))

@@ -3,6 +3,7 @@ from drf_spectacular.views import SpectacularJSONAPIView
 
 from annotator.api import assignments, recordings, studies
 from annotator.api.face_model import FaceModelView
+from annotator.api.motion import MotionView
 from annotator.api.review import QueueView, SampleView
 from annotator.api.timeline import CurvesView, EyesView, WaveformView
 from annotator.api.uploads import ImportFilesView, UploadListView, UploadView
@@ -22,6 +23,7 @@ urlpatterns = [
     path(ASSIGNMENT, assignments.AssignmentView.as_view(), name="api-assignment"),
     path(ASSIGNMENT + "revisions/", assignments.RevisionsView.as_view(), name="api-revisions"),
     path(ASSIGNMENT + "image", assignments.ImageView.as_view(), name="api-assignment-image"),
+    path(ASSIGNMENT + "depth", assignments.DepthView.as_view(), name="api-assignment-depth"),
     path(ASSIGNMENT + "video", assignments.VideoView.as_view(), name="api-assignment-video"),
     path(ASSIGNMENT + "curves", CurvesView.as_view(), name="api-assignment-curves"),
     path(ASSIGNMENT + "waveform", WaveformView.as_view(), name="api-assignment-waveform"),
@@ -31,6 +33,7 @@ urlpatterns = [
     path(STUDY + "import/files/", ImportFilesView.as_view(), name="api-import-files"),
     path(STUDY + "recordings/", recordings.RecordingListView.as_view(), name="api-recordings"),
     path(RECORDING, recordings.RecordingView.as_view(), name="api-recording"),
+    path(RECORDING + "motion/", MotionView.as_view(), name="api-motion"),
     path(RECORDING + "video", recordings.VideoView.as_view(), name="api-recording-video"),
     path(RECORDING + "thumbnail", recordings.ThumbnailView.as_view(), name="api-recording-thumbnail"),
     path(RECORDING + "frames/<int:frame_index>", recordings.FrameView.as_view(), name="api-recording-frame"),

@@ -13,6 +13,7 @@ VISIT = re.compile(r"(v|visit|t)?\d{1,3}", re.IGNORECASE)
 VISIT_FOLDER = re.compile(r"(v|visit|session|ses)[ _-]?\d{1,3}", re.IGNORECASE)
 PATTERN_PIECES = re.compile(r"(\{[^{}]*\}|\*+)")
 MAX_PATTERN_GAPS = 16
+MAX_LABEL = 40
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -90,3 +90,12 @@ def frames_between(starts_s: ArrayLike, ends_s: ArrayLike, times_s: NDArray[np.f
 def runs(mask: NDArray[np.bool_]) -> NDArray[np.intp]:
     """(n, 2): where each run of True starts, and one past where it ends."""
     return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+
+
+AnyInterval = TypeVar("AnyInterval", bound=Interval)
+
+
+def other_way_round(interval: AnyInterval) -> AnyInterval:
+    """Between the side that a mirrored picture shows and the participant's own."""
+    opposite: dict[Side, Side] = {"left": "right", "right": "left", "both": "both"}
+    return replace(interval, side=opposite[interval.side])

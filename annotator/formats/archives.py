@@ -8,6 +8,7 @@ from lzma import LZMAError
 from pathlib import Path, PureWindowsPath
 
 from annotator.core.errors import BadInput
+from annotator.vision.atomic import replacing
 
 GB = 1024**3
 MAX_FILES = 100_000
@@ -81,3 +82,13 @@ def unpack(source: Path, folder: Path) -> None:
         raise BadInput(f"cannot be unpacked ({error.strerror or error}).") from None
     finally:
         shutil.rmtree(partial, ignore_errors=True)
+
+
+def pack(folder: Path, files: list[Path], target: Path) -> None:
+    """The same files always give the same bytes, by which a second import of them is recognised."""
+    check_room(target.parent, sum(file.stat().st_size for file in files))
+    with replacing(target) as partial, zipfile.ZipFile(partial, "w") as archive:
+        for file in sorted(files):
+            entry = zipfile.ZipInfo(file.relative_to(folder).as_posix())
+            with file.open("rb") as content, archive.open(entry, "w", force_zip64=True) as packed:
+                shutil.copyfileobj(content, packed, 1024**2)

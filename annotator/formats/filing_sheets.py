@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from annotator.core.file_names import FIELDS, Filing
+from annotator.formats.score_rows import YES_OR_NO
 from annotator.formats.tables import MISSING, NoSuchTable, Row, column_key, stream_table
 
 # Of several headings for one thing, the first that the sheet has is read.
@@ -23,6 +24,7 @@ HEADINGS = {
     "visit": ("visit", "session", "timepoint", "time_point"),
     "task": ("task",),
     "consent": ("consent",),
+    "mirrored": ("mirrored",),
 }
 PAIRS = (*(("file", field) for field in FIELDS), ("participant", "group"), ("participant", "consent"))
 LAYOUTS = [(a, b) for first, second in PAIRS for a in HEADINGS[first] for b in HEADINGS[second]]
@@ -39,6 +41,7 @@ class SheetRow(NamedTuple):
     file: str
     filing: Filing
     consent: str
+    mirrored: bool
     fault: str  # Why the row cannot be used. What it is about is then refused too, and not guessed at.
 
 
@@ -68,10 +71,13 @@ def read_filing_sheet(path: Path) -> Iterator[SheetRow]:
         file, typed = row.text(columns["file"]), _label(row, columns["consent"])
         filing = Filing(*(_label(row, columns[field]) for field in FIELDS))
         consent, fault = CONSENTS.get(column_key(typed)), ""
-        if consent is None:
+        mirrored = YES_OR_NO.get(_label(row, columns["mirrored"]).casefold())
+        if mirrored is None:
+            fault = "Mirrored should be yes, no or empty."
+        elif consent is None:
             fault = f"Consent is {typed[:40]!r}. It can be annotations only, pictures, video, or empty."
         elif not all(map(str.isprintable, astuple(filing))):
             fault = "It holds a control character."
         elif not file and (columns["file"] or not filing.participant):
             fault = f"It names no {'file' if columns['file'] else 'participant'}."
-        yield SheetRow(f"{path}, row {row.line}", file, filing, consent or "", fault)
+        yield SheetRow(f"{path}, row {row.line}", file, filing, consent or "", bool(mirrored), fault)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from annotator.core.errors import BadInput
 from annotator.formats import registry
-from annotator.formats.archives import unpack
+from annotator.formats.archives import pack, unpack
 from annotator.formats.documents import files_under
 from annotator.formats.filing_sheets import SheetRow, read_filing_sheet
 from annotator.formats.interval_files import READERS, read_marks
@@ -18,7 +18,7 @@ from annotator.formats.marks import MarkFile
 from annotator.formats.neuroface_folder import FRAMES, Folder, neuroface_recordings
 from annotator.formats.records import Filed
 from annotator.formats.tables import NoSuchTable
-from annotator.vision.suffixes import PHOTO_SUFFIXES, VIDEO_SUFFIXES
+from annotator.vision.suffixes import DEPTH_SUFFIXES, INTRINSICS, PHOTO_SUFFIXES, VIDEO_SUFFIXES
 
 # A file of these kinds was probably meant to be read, so it is told why it cannot be.
 SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
@@ -64,11 +64,30 @@ class Contents:
     def name(self, path: Path) -> str:
         return self.shown(path).replace(os.sep, "/")
 
-    def add(self, path: Path, base: Path, scratch: Path | None) -> None:
-        """Zips are unpacked into `scratch`. Without it they are left alone."""
+    def _show_from(self, base: Path) -> None:
         if base != base.parent:
             self._bases = sorted({*self._bases, f"{base}{os.sep}"}, key=len, reverse=True)
+
+    def _without_depth_folders(self, files: list[Path], scratch: Path) -> list[Path]:
+        """Each becomes one file, which is a recording like any other."""
+        folders = {file.parent: list[Path]() for file in files if file.name == INTRINSICS}
+        rest: list[Path] = []
+        for file in files if folders else ():
+            next((folders[parent] for parent in file.parents if parent in folders), rest).append(file)
+        for folder, own in folders.items():
+            base = _place_for(scratch, [(file, file.stat().st_size, file.stat().st_mtime_ns) for file in own])
+            target = base / f"{self.name(folder / '_')[:-2] or 'recording'}.zip".lstrip("/")
+            target.parent.mkdir(parents=True, exist_ok=True)
+            if not target.exists():
+                pack(folder, own, target)
+            self._show_from(base)
+            self.videos.append(target)
+        return rest if folders else files
+
+    def add(self, path: Path, base: Path, scratch: Path, *, open_zips: bool = True) -> None:
+        self._show_from(base)
         files = [file for file in (files_under(path) if path.is_dir() else [path]) if file.name not in LITTER]
+        files = self._without_depth_folders(files, scratch)
         exports = [file.parent for file in files if file.name == MANIFEST and _is_ours(file)]
 
         def export_of(file: Path) -> Path | None:
@@ -88,7 +107,7 @@ class Contents:
             elif file in read or suffix in registry.FILE_PER_FACE:
                 continue
             try:
-                self._add_file(file, suffix, export, scratch)
+                self._add_file(file, suffix, export, scratch if open_zips else None)
             except BadInput as refusal:
                 self.refused.append(refusal)
             except OSError as error:
@@ -114,7 +133,7 @@ class Contents:
         return read
 
     def _add_file(self, file: Path, suffix: str, export: Path | None, scratch: Path | None) -> None:
-        if suffix in VIDEO_SUFFIXES:
+        if suffix in VIDEO_SUFFIXES | DEPTH_SUFFIXES:
             self.videos.append(file)
         elif suffix in PHOTO_SUFFIXES:
             self.pictures.append(file)
@@ -134,16 +153,14 @@ class Contents:
 
     def _add_zip(self, file: Path, scratch: Path) -> None:
         stat = file.stat()
-        base = (
-            scratch / hashlib.sha256(repr((file, stat.st_size, stat.st_mtime_ns)).encode()).hexdigest()[:16]
-        )
+        base = _place_for(scratch, (file, stat.st_size, stat.st_mtime_ns))
         folder = base / (file.stem.strip(". ") or "zip")
         try:
             if not folder.exists():
                 unpack(file, folder)
         except BadInput as cause:
             raise BadInput(f"{file}: {cause}") from None
-        self.add(folder, base, None)
+        self.add(folder, base, scratch, open_zips=False)
 
     def _add_table(self, file: Path, suffix: str, export: Path | None) -> None:
         try:
@@ -157,6 +174,11 @@ class Contents:
             if suffix != ".txt":
                 raise
             self.skipped.append((file, "Not a sheet or annotation file."))
+
+
+def _place_for(scratch: Path, facts: object) -> Path:
+    """The same for as long as the files are, so that a second dry run need not copy them again."""
+    return scratch / hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
 
 def _all_in(files: list[Path], folder: Path) -> bool:

@@ -26,6 +26,7 @@ from annotator.management.studies import chosen_release, chosen_study, progress_
 @click.option("--pictures/--no-pictures", default=True, help="The gold faces' frames. Default: with them.")
 @click.option("--videos", is_flag=True, help="Add the videos, with sound and without metadata.")
 @click.option("--tracks", is_flag=True, help="Add the engine's points for every frame, apart from the gold.")
+@click.option("--depth", is_flag=True, help="Add the gold faces' depth pictures, and their points in 3D.")
 @click.option("--sharing", is_flag=True, help="Hold only what each participant's consent allows.")
 @data_option
 def export(

@@ -35,6 +35,7 @@ class Migration(migrations.Migration):
                             ("import_check", "Checking an import"),
                             ("import", "Importing"),
                             ("track", "Tracking"),
+                            ("motion", "Finding repetitions in"),
                             ("pre_label", "Pre-labelling"),
                             ("brows", "Suggesting eyebrow events"),
                             ("brow_refit", "Refitting the eyebrow detector"),
@@ -83,6 +84,7 @@ class Migration(migrations.Migration):
                 ("frame_index", models.PositiveIntegerField()),
                 ("repetition", models.PositiveSmallIntegerField(null=True)),
                 ("phase", models.CharField(blank=True, max_length=20)),
+                ("proposed", models.BooleanField(default=False)),
                 ("box", models.JSONField(null=True)),
                 ("prepared", models.BooleanField(default=False)),
                 ("engine_ran", models.BooleanField(default=False)),
@@ -397,6 +399,12 @@ class Migration(migrations.Migration):
                 ("face_share", models.FloatField(null=True)),
                 ("face_box", models.JSONField(null=True)),
                 ("key_frames_chosen", models.BooleanField(default=False)),
+                ("has_depth", models.BooleanField(default=False)),
+                ("eye_distance_mm", models.FloatField(null=True)),
+                ("mirrored", models.BooleanField(default=False)),
+                ("trim_first", models.PositiveIntegerField(default=0)),
+                ("trim_last", models.PositiveIntegerField(null=True)),
+                ("followed", models.JSONField(null=True)),
                 (
                     "participant",
                     models.ForeignKey(
@@ -418,6 +426,34 @@ class Migration(migrations.Migration):
             options={
                 "ordering": ["number"],
             },
+        ),
+        migrations.CreateModel(
+            name="Motion",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("signal", models.CharField(blank=True, max_length=20)),
+                ("curve", models.JSONField(default=list)),
+                ("repetitions", models.JSONField(default=list)),
+                ("summary", models.JSONField(null=True)),
+                ("doubts", models.JSONField(default=list)),
+                ("checks", models.JSONField(default=list)),
+                ("confirmed", models.BooleanField(default=False)),
+                ("basis", models.CharField(blank=True, max_length=200)),
+                ("automatic", models.BooleanField(default=False)),
+                (
+                    "recording",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="motion",
+                        to="annotator.recording",
+                    ),
+                ),
+            ],
         ),
         migrations.AddField(
             model_name="keyframe",

@@ -3,6 +3,7 @@
 from annotator.models.brows import BrowMethod, BrowSuggestions, TrackerImport
 from annotator.models.imports import Import, Upload
 from annotator.models.jobs import AgreementReport, AuditEvent, Job
+from annotator.models.motion import Motion
 from annotator.models.people import Link, Member, User
 from annotator.models.recordings import KeyFrame, Participant, PreLabel, Recording
 from annotator.models.releases import Export, Release, ReleasedRecording
@@ -23,6 +24,7 @@ __all__ = [
     "KeyFrame",
     "Link",
     "Member",
+    "Motion",
     "Participant",
     "Plan",
     "PreLabel",

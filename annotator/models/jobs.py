@@ -14,6 +14,7 @@ class Job(Opaque):
         IMPORT_CHECK = "import_check", "Checking an import"
         IMPORT = "import", "Importing"
         TRACK = "track", "Tracking"
+        MOTION = "motion", "Finding repetitions in"
         PRE_LABEL = "pre_label", "Pre-labelling"
         BROWS = "brows", "Suggesting eyebrow events"
         BROW_REFIT = "brow_refit", "Refitting the eyebrow detector"

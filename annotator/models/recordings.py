@@ -1,7 +1,10 @@
+from collections.abc import Iterable
+
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Lower
 
+from annotator.core.intervals import AnyInterval, other_way_round
 from annotator.models.base import Opaque
 from annotator.models.studies import Study, Task
 from annotator.vision.recording_files import RecordingFiles
@@ -49,6 +52,14 @@ class Recording(Opaque):
     face_box = models.JSONField(null=True)
     # Once true, the plan adds no key frames of its own, even if an admin has removed them all.
     key_frames_chosen = models.BooleanField(default=False)
+    has_depth = models.BooleanField(default=False)
+    eye_distance_mm = models.FloatField(null=True)
+    # The picture shows the participant as a mirror would.
+    mirrored = models.BooleanField(default=False)
+    trim_first = models.PositiveIntegerField(default=0)
+    trim_last = models.PositiveIntegerField(null=True)
+    # The frame, x and y at which an admin pointed to the person to follow.
+    followed = models.JSONField(null=True)
 
     class Meta:
         ordering = ["number"]
@@ -67,6 +78,15 @@ class Recording(Opaque):
         return f"R{self.number:04}"
 
     @property
+    def trim(self) -> tuple[int, int]:
+        """The first and last frame in which repetitions are looked for."""
+        return self.trim_first, self.frame_count - 1 if self.trim_last is None else self.trim_last
+
+    def sided(self, intervals: Iterable[AnyInterval]) -> list[AnyInterval]:
+        """Answers name sides as the picture shows them, and files the participant's. It works both ways."""
+        return sorted(map(other_way_round, intervals) if self.mirrored else intervals)
+
+    @property
     def files(self) -> RecordingFiles:
         return RecordingFiles(self.study.folder / self.sha256)
 
@@ -76,6 +96,8 @@ class KeyFrame(Opaque):
     frame_index = models.PositiveIntegerField()
     repetition = models.PositiveSmallIntegerField(null=True)
     phase = models.CharField(max_length=20, blank=True)
+    # It waits for an admin, and is neither pre-labelled nor handed out.
+    proposed = models.BooleanField(default=False)
     # The face's box as an imported data set gave it: left, top, right and bottom.
     box = models.JSONField(null=True)
     # Its still is written and work on it can start, with or without a pre-label.

@@ -104,7 +104,9 @@ def download(request: HttpRequest, recording_id: UUID, name: str, extension: str
     if chosen is None or extension not in SUFFIXES:
         raise Http404
     note_download(admin, recording, shows_an_answer=chosen.is_answer)
-    text = interval_text(extension, chosen.intervals, recording.files.times_s(), recording.file_name)
+    text = interval_text(
+        extension, recording.sided(chosen.intervals), recording.files.times_s(), recording.file_name
+    )
     file_name = f"{'synthetic-' * admin.study.synthetic}{recording.code}-{name}{SUFFIXES[extension]}"
     headers = {"Content-Disposition": content_disposition_header(True, file_name)}
     return HttpResponse(text.encode(), content_type="application/octet-stream", headers=headers)

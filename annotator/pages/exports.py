@@ -13,7 +13,7 @@ from annotator.access.releases import why_not_downloadable
 from annotator.actions.exports import export_jobs, note_download, request_export
 from annotator.models import Job, Member, Participant, Release
 from annotator.pages.forms import posted
-from annotator.reports.release.choices import Choices, format_titles
+from annotator.reports.release.choices import EXTRAS, Choices, format_titles
 
 
 class ExportForm(forms.Form):
@@ -25,7 +25,12 @@ class ExportForm(forms.Form):
     )
     extras = forms.MultipleChoiceField(
         label="Beside the annotations",
-        choices=[("pictures", "Pictures"), ("videos", "Videos with sound"), ("tracks", "Full-video tracks")],
+        choices=[
+            ("pictures", "Pictures"),
+            ("videos", "Videos with sound"),
+            ("tracks", "Full-video tracks"),
+            ("depth", "Depth and 3D points"),
+        ],
         widget=forms.CheckboxSelectMultiple,
         required=False,
         help_text="A track is an engine’s points for every frame. It is kept apart from the gold.",
@@ -44,7 +49,7 @@ class ExportForm(forms.Form):
 
     def choices(self) -> Choices:
         given = self.cleaned_data
-        media = {name: name in given["extras"] for name in ("pictures", "videos", "tracks")}
+        media = {name: name in given["extras"] for name in EXTRAS}
         return Choices(tuple(given["formats"]), sharing=given["use"] == "sharing", **media)
 
 

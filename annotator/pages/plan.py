@@ -44,7 +44,7 @@ class PlanForm(forms.ModelForm[Plan]):
     annotators = _ticks("Annotators")
     even_key_frames = _count(
         "Key frames per recording",
-        "Spread evenly over each recording for which you have picked none by hand.",
+        "For videos without a NeuroFace task: sharp frames that differ from each other.",
     )
     double_pct = _count("Annotated twice (%)", TWICE_HELP)
     second_start = _second_start(

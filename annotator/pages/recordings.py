@@ -4,7 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
-from django.db.models import Count, Max, Q, QuerySet
+from django.db.models import Count, Max, Prefetch, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -13,14 +13,15 @@ from django.views.decorators.http import require_POST
 
 from annotator.access import scope
 from annotator.actions.filing import check_filing, file_as_different_people, file_recording
+from annotator.actions.motion import accept_all_waiting
 from annotator.actions.recordings import delete_recording
 from annotator.core.file_names import Filing
-from annotator.models import Member, Recording
+from annotator.models import Member, Motion, Recording
 from annotator.pages.forms import Search, cleaned, news_for_the_page, page_of_rows
 from annotator.reports.participants import group_names
 from annotator.reports.progress import job_list
 from annotator.reports.recording import describe_recording
-from annotator.reports.setup import next_step, unfiled_count
+from annotator.reports.setup import next_step, unfiled_count, waiting_for_review
 
 
 class FilingForm(forms.Form):
@@ -35,7 +36,13 @@ class NewsForm(forms.Form):
 
 def _rows(admin: Member) -> QuerySet[Recording]:
     recordings = scope.managed_recordings(admin.user).filter(study=admin.study)
-    return recordings.annotate(key_frame_count=Count("key_frames")).order_by("-number")
+    counted = recordings.annotate(
+        key_frame_count=Count("key_frames", filter=Q(key_frames__proposed=False)),
+        proposed_count=Count("key_frames", filter=Q(key_frames__proposed=True)),
+    )
+    return counted.prefetch_related(
+        Prefetch("motion", Motion.objects.defer("curve", "repetitions"))
+    ).order_by("-number")
 
 
 def _context(admin: Member) -> dict[str, Any]:
@@ -46,6 +53,8 @@ def _context(admin: Member) -> dict[str, Any]:
         "newest": study.recordings.aggregate(newest=Max("number"))["newest"] or 0,
         "jobs": job_list(study),
         "unfiled": unfiled_count(study),
+        "waiting": waiting_for_review(study).count(),
+        "first_waiting": waiting_for_review(study).first(),
         "step": next_step(study),
     }
 
@@ -64,6 +73,8 @@ def recording_list(request: HttpRequest, study_id: UUID) -> HttpResponse:
         )
     if "unfiled" in request.GET:
         rows = rows.filter(participant=None)
+    if "unsure" in request.GET:
+        rows = rows.filter(motion__confirmed=False).exclude(motion__doubts=[])
     context |= {
         "tab": "recordings",
         "page": page_of_rows(request, rows),
@@ -100,6 +111,13 @@ def different_people(request: HttpRequest, study_id: UUID) -> HttpResponse:
 
 
 @require_POST
+def accept_waiting(request: HttpRequest, study_id: UUID) -> HttpResponse:
+    admin = scope.as_admin(request.user, study_id)
+    accept_all_waiting(admin.study, by=admin.user)
+    return redirect("recordings", study_id)
+
+
+@require_POST
 def delete(request: HttpRequest, recording_id: UUID) -> HttpResponse:
     recording = get_object_or_404(scope.managed_recordings(request.user), pk=recording_id)
     delete_recording(recording, by=scope.signed_in(request.user))
@@ -114,7 +132,10 @@ def key_frames(request: HttpRequest, recording_id: UUID) -> HttpResponse:
         others.filter(number__lt=recording.number).last(),
         others.filter(number__gt=recording.number).first(),
     )
+    unsure = waiting_for_review(recording.study).exclude(pk=recording.pk).values_list("pk", flat=True)
+    next_unsure = unsure.filter(number__gt=recording.number).first() or unsure.first()
     context = {
+        "unsure_url": next_unsure and reverse("recording", args=[next_unsure]),
         "recording": describe_recording(recording),
         "study": recording.study,
         "list_url": reverse("recordings", args=[recording.study_id]),

@@ -15,6 +15,7 @@ ADMIN_TABS = (
     ("plan", "Plan"),
     ("eyebrows", "Eyebrows"),
     ("agreement", "Agreement"),
+    ("movement", "Movement"),
     ("review", "Review"),
     ("export", "Export"),
     ("settings", "Settings"),

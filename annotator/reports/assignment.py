@@ -54,6 +54,7 @@ Carry = TypedDict("Carry", {"from": UUID, "motion": Points | None, "answer": Ans
 
 class LandmarkWork(TypedDict):
     image_url: str
+    depth_url: str | None
     width: int
     height: int
     frames_before: int
@@ -89,6 +90,7 @@ class Work(SaveState):
     next: UUID | None
     active_s: float
     calibration: bool
+    mirrored: bool
     feedback: list[Answer]
     remarks: list[Comment]
     review: ReviewWork | None
@@ -129,6 +131,7 @@ def _landmark_work(assignment: Assignment, key_frame: KeyFrame, ready: QuerySet[
     recording, pre_label = assignment.recording, assignment.pre_label
     return {
         "image_url": reverse("api-assignment-image", args=[assignment.pk]),
+        "depth_url": reverse("api-assignment-depth", args=[assignment.pk]) if recording.has_depth else None,
         "width": recording.width,
         "height": recording.height,
         "frames_before": min(CONTEXT_FRAMES, key_frame.frame_index),
@@ -205,6 +208,7 @@ def describe_assignment(assignment: Assignment) -> Work:
         "next": _next(assignment, ready),
         "active_s": assignment.latest.active_s if assignment.latest else 0,
         "calibration": assignment.round == Assignment.Round.CALIBRATION,
+        "mirrored": assignment.recording.mirrored,
         "feedback": [
             other.unaided.answer for other in blinding.calibration_answers(assignment) if other.unaided
         ],

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from annotator.core.dealing import SECOND, Deal
 from annotator.models import Assignment, Member, Study
 from annotator.reports.planning import Design, Proposal
+from annotator.reports.setup import waiting_for_review
 
 
 class Share(NamedTuple):
@@ -31,6 +32,7 @@ class Preview(NamedTuple):
     kinds: list[KindPreview]
     strata: dict[str, list[Stratum]]
     unplaced: int
+    waiting: int
 
 
 def _kind_preview(kind: str, deal: Deal, members: dict[int, Member]) -> KindPreview:
@@ -57,4 +59,5 @@ def preview_plan(study: Study, design: Design) -> Preview:
         kinds=[_kind_preview(kind, deal, members) for kind, deal in deals.items() if deal.held or deal.new],
         strata={trait: _strata(deals[Assignment.Kind.LANDMARKS], trait) for trait in ("group", "task")},
         unplaced=sum(deal.unplaced for deal in deals.values()),
+        waiting=waiting_for_review(study).count(),
     )

@@ -10,6 +10,7 @@ from annotator.core.dealing import SECOND, Deal, Item, Rules, Slot, Source
 from annotator.models import Assignment, KeyFrame, Member, Plan, Recording, Study, Task
 from annotator.models.work import STARTED
 from annotator.reports.frames import even_frames
+from annotator.reports.motion import has_protocol, varied_key_frames
 
 Kind = Assignment.Kind
 ALL_RATERS = 10_000
@@ -71,9 +72,14 @@ class Proposal:
     def _even_key_frames(self) -> dict[int, list[int]]:
         count = self.design.plan.even_key_frames if self.design.people.get(Kind.LANDMARKS) else 0
         return {
-            number: even_frames(recording, count)
+            number: varied_key_frames(recording, count)
+            if recording.face_share
+            else even_frames(recording, count)
             for number, recording in self.recordings.items()
-            if count and not recording.key_frames_chosen and recording.face_share != 0
+            if count
+            and not recording.key_frames_chosen
+            and recording.face_share != 0
+            and not has_protocol(recording)
         }
 
     def _items(self, kind: str) -> list[Item]:
@@ -85,7 +91,7 @@ class Proposal:
                 if recording.task_id not in left_out and not (kind == Kind.INTERVALS and recording.is_photo)
             ]
         key_frames = KeyFrame.objects.filter(
-            recording__study=self.study, recording__participant__isnull=False
+            recording__study=self.study, recording__participant__isnull=False, proposed=False
         )
         chosen = [Item(*row) for row in key_frames.values_list("recording__number", "frame_index")]
         return chosen + [

@@ -24,6 +24,7 @@ class RecordingSummary(TypedDict):
     frame_count: int
     duration_s: float
     has_sound: bool
+    has_depth: bool
     face_share: float | None
     face_box: list[float] | None
     video_url: str | None
@@ -37,6 +38,9 @@ class KeyFrameInfo(TypedDict):
     id: UUID
     frame_index: int
     time_s: float
+    repetition: int | None
+    phase: str
+    proposed: bool
     prepared: bool
     engine: str | None
     points: list[list[float]] | None
@@ -59,6 +63,7 @@ def summarise_recording(recording: Recording) -> RecordingSummary:
         "frame_count": recording.frame_count,
         "duration_s": recording.duration_s,
         "has_sound": recording.has_sound,
+        "has_depth": recording.has_depth,
         "face_share": recording.face_share,
         "face_box": recording.face_box,
         "video_url": None if recording.is_photo else reverse("api-recording-video", args=[recording.pk]),
@@ -80,6 +85,9 @@ def describe_key_frames(recording: Recording) -> list[KeyFrameInfo]:
                 "id": frame.pk,
                 "frame_index": frame.frame_index,
                 "time_s": float(times_s[frame.frame_index]),
+                "repetition": frame.repetition,
+                "phase": frame.phase,
+                "proposed": frame.proposed,
                 "prepared": frame.prepared,
                 "engine": pre_label.engine if pre_label else None,
                 "points": pre_label.points if pre_label else None,

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotator.access.review import wanting_review
 from annotator.access.scope import REVIEWS
-from annotator.models import Assignment, Job, KeyFrame, Plan, Revision, Study
+from annotator.models import Assignment, Job, KeyFrame, Plan, Recording, Revision, Study
 from annotator.vision.engines import catalog
 
 
@@ -20,6 +20,12 @@ def can_be_deleted(study: Study) -> bool:
 
 def unfiled_count(study: Study) -> int:
     return study.recordings.filter(participant=None).count()
+
+
+def waiting_for_review(study: Study) -> QuerySet[Recording]:
+    """Their repetitions are unsure. A video without a task waits for nobody: the plan picks its frames."""
+    proposed = KeyFrame.objects.filter(recording=OuterRef("pk"), proposed=True)
+    return study.recordings.filter(Exists(proposed), motion__signal__gt="")
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,9 @@ def next_step(study: Study) -> Step:
     if unfiled_count(study):
         why = "Samples and confidence intervals go by participant, so work waits for their code."
         return Step("Say who is in each recording", why, "Go to recordings", "recordings")
+    if waiting_for_review(study).exists():
+        why = "The repetitions in some recordings are unsure, and their landmark work waits for you."
+        return Step("Check the proposed key frames", why, "Go to recordings", "recordings")
     workers = study.members.filter(Q(is_annotator=True) | Q(is_clinician=True))
     if not workers.exists():
         why = "Agreement needs two annotators for landmarks and two clinicians for ratings. You can be one."

@@ -82,6 +82,8 @@ class Follower:
         self._unsearched: deque[Pixels] = deque(maxlen=SEARCH_EVERY - 1)
         self._spare_views: Iterator[Window] = iter(())
         self._sightings: list[Sighting] = []
+        self.crowded: set[int] = set()
+        """The frames in which a search met more than one face."""
 
     def see(self, pixels: Pixels) -> list[Sighting]:
         """Faces in the next frame, and in the last few if they have only now been found."""
@@ -171,6 +173,8 @@ class Follower:
             meshes = self._finder.faces(
                 pixels, closer, known=[person.mesh.window for person in self._in_view()]
             )
+        if len(meshes) + len(self._in_view()) > 1:
+            self.crowded.add(self._index)
         for mesh in meshes:
             self._meet(mesh, pixels)
         self._searched_index = self._index

@@ -1,5 +1,6 @@
 """One pass over an original that makes its index, proxy and thumbnail, and shows each frame to the caller."""
 
+import shutil
 import zlib
 from array import array
 from collections import deque
@@ -48,8 +49,8 @@ def ingest(
     """
     # A worker that was killed could not tidy up.
     for leftover in files.folder.glob("*.partial"):
-        leftover.unlink(missing_ok=True)
-    with open_media(files.original) as media, ExitStack() as outputs:
+        shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink(missing_ok=True)
+    with open_media(files.source) as media, ExitStack() as outputs:
         # They take their places in the reverse order: once there is an index, everything is there.
         index_path = outputs.enter_context(replacing(files.index))
         thumbnail_path = outputs.enter_context(replacing(files.thumbnail))
@@ -58,7 +59,7 @@ def ingest(
             consumers: list[Callable[[Frame], None]] = []
             if not media.is_photo:
                 proxy_path = outputs.enter_context(replacing(files.proxy))
-                proxy = threads.enter_context(write_proxy(proxy_path, media, files.original))
+                proxy = threads.enter_context(write_proxy(proxy_path, media, files.source))
                 consumers.append(threads.enter_context(_in_background(proxy.add)))
             if on_frame:
                 consumers.append(on_frame)

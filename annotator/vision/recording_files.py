@@ -40,6 +40,20 @@ class RecordingFiles:
         return self.folder / "original"
 
     @property
+    def colour(self) -> Path:
+        """Only an original with depth has this and the next."""
+        return self.folder / "colour"
+
+    @property
+    def depth(self) -> Path:
+        return self.folder / "depth.zip"
+
+    @property
+    def source(self) -> Path:
+        """What frames are decoded from."""
+        return self.colour if self.colour.exists() else self.original
+
+    @property
     def proxy(self) -> Path:
         return self.folder / "proxy.mp4"
 

@@ -28,9 +28,9 @@ def read_frames(files: RecordingFiles, indices: Iterable[int]) -> Iterator[tuple
     for frame_index in (wanted[0], wanted[-1]):
         if not 0 <= frame_index < len(index.pts):
             raise BadInput(f"there is no frame {frame_index}; the frames are 0 to {len(index.pts) - 1}")
-    with open_media(files.original, checked=True) as media:
+    with open_media(files.source, checked=True) as media:
         if isinstance(media, Video):
-            with open_container(files.original) as container:
+            with open_container(files.source) as container:
                 seeker = _Seeker(container, index, media.converter)
                 while wanted and (pixels := seeker.find(wanted[-1])) is not None:
                     yield wanted.pop(), pixels

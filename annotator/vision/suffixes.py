@@ -5,3 +5,6 @@ VIDEO_SUFFIXES = {
     *(".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".wmv", ".asf", ".mpg", ".mpeg"),
     *(".ts", ".mts", ".m2ts", ".3gp", ".flv", ".ogv", ".mxf", ".vob", ".dv"),
 }
+DEPTH_SUFFIXES = {".bag", ".db3"}
+# The file that makes a folder of colour and depth pictures one recording.
+INTRINSICS = "intrinsics.json"

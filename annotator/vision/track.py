@@ -18,6 +18,9 @@ ROW = np.dtype(
         ("points", "<f4", (POINT_COUNT, 2)),
         ("depth", "<f4", POINT_COUNT),
         ("furrows", "<f4"),
+        ("light", "<f4"),
+        ("sharpness", "<f4"),
+        ("company", "?"),
     ]
 )
 EXTENT_SAMPLE = 1000
@@ -30,6 +33,9 @@ class Track:
     points: NDArray[np.float32]  # (frames, 68, 2), pixels
     depth: NDArray[np.float32]  # (frames, 68), pixels away from the camera, relative to the head
     furrows: NDArray[np.float32]  # (frames,), how dark the lines between the brows are; see wrinkles.py
+    light: NDArray[np.float32]  # (frames,), and the next: see looks.py
+    sharpness: NDArray[np.float32]
+    company: NDArray[np.bool_]  # (frames,), true where a search, which is made now and then, met someone else
 
     def __len__(self) -> int:
         return len(self.confidence)
@@ -63,4 +69,4 @@ def read_track(path: Path) -> Track:
         raise BadInput(f"{path.name} is damaged or is not a track.") from error
     if getattr(rows, "dtype", None) != ROW:
         raise BadInput(f"{path.name} is not a track.")
-    return Track(rows["time_s"], rows["confidence"], rows["points"], rows["depth"], rows["furrows"])
+    return Track(**{name: rows[name] for name in ROW.names or ()})

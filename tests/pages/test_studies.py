@@ -62,7 +62,7 @@ def test_codes_and_groups_in_another_letter_case_are_the_same_and_a_typo_leaves_
     admin.post(f"/recordings/{stray.pk}/file/", {"participant": " p01 "})
 
     assert list(study.participants.values_list("code", "group")) == [("P01", "ALS"), ("P02", "ALS")]
-    admin.post(f"/participants/{recording.participant_id}/", {"group": "hc", "consent": "pictures"})
+    admin.post(f"/participants/{recording.participant_id}/change/", {"group": "hc", "consent": "pictures"})
     assert study.participants.filter(code="P02", group="HC", consent="pictures").exists()
 
 

@@ -9,7 +9,7 @@ BOX = (100, 50, 200, 170)
 
 
 def saved(tmp_path, boxes):
-    rows = [(0, 1, mean_shape_in(box), 0, 0) if box else (0, 0, np.nan, np.nan, np.nan) for box in boxes]
+    rows = [(0, bool(box), mean_shape_in(box) if box else np.nan, 0, 0, 0, 0, False) for box in boxes]
     np.save(tmp_path / "track.npy", np.array(rows, ROW))
     return tmp_path / "track.npy"
 

@@ -14,6 +14,7 @@ from annotator.actions.importing.targets import Target
 from annotator.core.errors import BadInput
 from annotator.core.file_names import Filing
 from annotator.core.geometry import Floats
+from annotator.core.intervals import other_way_round
 from annotator.formats.interval_files import intervals_in, suggestions_in
 from annotator.formats.marks import Mark, MarkFile
 from annotator.models import Assignment, BrowSuggestions, Study
@@ -27,7 +28,9 @@ LONGEST_FRAME_COUNT = 10**6
 def _times_s(target: Target) -> Floats:
     if target.recording:
         return target.recording.files.times_s()
-    return np.arange((target.frame_count or LONGEST_FRAME_COUNT) + 1, dtype=np.float64) * target.step_s
+    return np.arange((target.frame_count or LONGEST_FRAME_COUNT) + 1, dtype=np.float64) * (
+        target.step_s or 1 / 30
+    )
 
 
 class Eyebrows:
@@ -52,7 +55,10 @@ class Eyebrows:
 
     def _answer(self, rounds: Rounds, target: Target, file: MarkFile, author: str, write: bool) -> str:
         times_s = _times_s(target)
-        answer = answer_of(intervals_in(file, times_s), len(times_s) - 1)
+        intervals = intervals_in(file, times_s)
+        answer = answer_of(
+            sorted(map(other_way_round, intervals)) if target.mirrored else intervals, len(times_s) - 1
+        )
         why_not = rounds.claim(author, target, None, answer)
         if write and target.recording and not why_not:
             given = [ImportedAnswer(target.recording, answer)]
@@ -65,7 +71,10 @@ class Eyebrows:
             return "It holds no events."
         earlier = target.recording and target.recording.brow_suggestions.last()
         if earlier and earlier.method == BrowSuggestions.FROM_FILE:
-            edges = ([one.start_frame, one.end_frame, one.label, one.side] for one in earlier.read_segments())
+            edges = (
+                [one.start_frame, one.end_frame, one.label, one.side]
+                for one in earlier.recording.sided(earlier.read_segments())
+            )
             if list(edges) == [[one.start_frame, one.end_frame, one.label, one.side] for one in segments]:
                 return "Already in the study."
         for note in notes:

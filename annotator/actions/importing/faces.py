@@ -15,6 +15,7 @@ from annotator.actions.importing.rounds import Answer, Rounds
 from annotator.actions.importing.targets import Target
 from annotator.core.errors import BadInput
 from annotator.core.geometry import Floats
+from annotator.core.scheme import MIRROR
 from annotator.formats.face_points import corners_of
 from annotator.formats.import_contents import Source
 from annotator.formats.records import FaceRecord
@@ -67,6 +68,21 @@ def _same_points(stored: Answer, new: Answer) -> bool:
     return _close(np.array(stored["points"])[placed], np.array(new["points"])[placed])
 
 
+def _is_reflected(face: Face) -> bool:
+    """Whether the points of the right side lie on the picture's right, as they do in a mirror."""
+    x, y = np.nan_to_num(face.array - np.nanmean(face.array, axis=0)).T
+    usual_x, usual_y = mean_shape_in((-1, -1, 1, 1)).T
+    return bool((x @ usual_x) * (y @ usual_y) < (x @ usual_y) * (y @ usual_x))
+
+
+def _as_the_picture_shows(face: Face) -> Face:
+    swapped = {
+        "points": face.array[list(MIRROR)].tobytes(),
+        "occluded": tuple(sorted(MIRROR[p] for p in face.occluded)),
+    }
+    return face._replace(**swapped) if _is_reflected(face) else face  # type: ignore[arg-type]
+
+
 def _answer(face: Face) -> Answer:
     points = face.array
     unplaced = np.isnan(points[:, 0])
@@ -82,6 +98,8 @@ def _misfit(face: Face, frame: int, target: Target) -> str:
     width, height = target.width, target.height
     if target.refusal:
         return f"{target.name} was refused."
+    if not width:
+        return ""
     if frame < 0 or 0 < target.frame_count <= frame:
         return f"{target.name} has {target.frame_count} frames, and none numbered {face.number}."
     if all(face.size) and face.size != (width, height):
@@ -152,7 +170,8 @@ class Faces:
             elif cause := _misfit(face, face.number - first, target):
                 self._report.add("refused", face.kind, face.place, cause)
             else:
-                rivals[face.number - first, face.author].append(face)
+                own = _as_the_picture_shows(face) if target.mirrored else face
+                rivals[face.number - first, face.author].append(own)
         for (frame, _), (face, *others) in rivals.items():
             if rival := next((other for other in others if not _close(face.array, other.array)), None):
                 cause = f"{rival.place} has another face for that picture. Import one of them at a time."

@@ -42,6 +42,7 @@ class Placer:
                 filing = said | self._sheets.about(name)
                 if target := self._targets.named(name, near, filing):
                     target.said |= filing
+                    target.mirrored |= not target.recording and self._sheets.says_mirrored(name)
                 self._found[name, near, said] = target
             if target := self._found[name, near, said]:
                 return target
@@ -85,6 +86,8 @@ class Placer:
             raise BadInput(f"{name[:120]!r} is neither among the files nor in the study.")
         target = self._targets.arrive(picture)
         target.said |= said
+        if frame_name and is_ours and not target.recording:
+            target.mirrored |= self._sheets.says_mirrored(frame_name[1])
         return Placed(target, 0)
 
 

@@ -14,15 +14,14 @@ from annotator.actions.importing.report import OTHER, PARTICIPANTS, RECORDINGS, 
 from annotator.actions.importing.sheets import Sheets, contradiction
 from annotator.actions.importing.targets import Target, Targets, changed_by_people, code_key
 from annotator.actions.locks import lock_study
+from annotator.actions.motion import mark_mirrored
 from annotator.actions.recordings import checksum, ingest_recording, store_original
 from annotator.core import neuroface
 from annotator.core.errors import BadInput
-from annotator.core.file_names import FIELDS, Filing, Pattern, filing_from_path
+from annotator.core.file_names import FIELDS, MAX_LABEL, Filing, Pattern, filing_from_path
 from annotator.formats.records import Filed
 from annotator.formats.tables import Spellings, column_key
 from annotator.models import Participant, Study
-
-MAX_LABEL = 40
 
 
 def filing_of(record: Filed) -> Filing:
@@ -145,6 +144,7 @@ class Filer:
         try:
             if not target.refusal:
                 target.filing = self._joined(self._filing(path, target))
+                target.mirrored |= any(row.mirrored for row in self.sheets.rows.get(path, ()))
                 self.new.append(target)
                 return
         except BadInput as cause:
@@ -206,6 +206,8 @@ class Filer:
                 self.study, target.sha256, file_name, target.filing, progress, has_key_frames=target.has_faces
             )
         )
+        if target.mirrored and target.recording:
+            mark_mirrored(target.recording, True, by=None)
 
     def _people(self, arrived: set[str], write: bool) -> None:
         corrected = changed_by_people(self.study, "participant.changed")

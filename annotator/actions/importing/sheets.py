@@ -74,6 +74,9 @@ class Sheets:
         self._used.add(name_parts(name)[-1])
         return rows[0].filing if len(rows) == 1 else Filing()
 
+    def says_mirrored(self, name: str) -> bool:
+        return any(row.mirrored for row in self._by_name.find(name))
+
     def report_unmatched(self) -> None:
         for row in self.unmatched:
             if name_parts(row.file)[-1] not in self._used:

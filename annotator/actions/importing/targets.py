@@ -16,10 +16,10 @@ from annotator.core.file_names import Filing
 from annotator.formats.import_contents import Contents
 from annotator.formats.manifest import sha256_of
 from annotator.models import AuditEvent, Recording, Study
-from annotator.vision.suffixes import PHOTO_SUFFIXES, VIDEO_SUFFIXES
+from annotator.vision.suffixes import DEPTH_SUFFIXES, PHOTO_SUFFIXES, VIDEO_SUFFIXES
 
 Item = TypeVar("Item")
-SUFFIXES = (*VIDEO_SUFFIXES, *PHOTO_SUFFIXES)
+SUFFIXES = (*VIDEO_SUFFIXES, *PHOTO_SUFFIXES, *DEPTH_SUFFIXES, ".zip")
 
 
 def name_parts(name: object) -> list[str]:
@@ -74,6 +74,7 @@ class Target:
     said: Filing = field(default_factory=Filing)  # By annotation files.
     was_corrected: bool = False
     has_faces: bool = False
+    mirrored: bool = False
     refusal: str = ""
 
     def take(self, recording: Recording) -> None:
@@ -95,14 +96,18 @@ def _stored(study: Study) -> Iterable[Target]:
         who = (person.code, person.group) if person else ("", "")
         target = Target(recording.file_name, filing=Filing(*who, recording.visit, task.code if task else ""))
         target.take(recording)
+        target.mirrored = recording.mirrored
         target.was_corrected = str(recording.pk) in corrected
         yield target
 
 
 def _facts(path: Path) -> dict[str, Any]:
     from annotator.vision.decoding import open_media
+    from annotator.vision.depth.sources import has_depth
 
     try:
+        if has_depth(path):
+            return {}  # Its size and length are known only once it has been read.
         with open_media(path) as media:
             size = {"is_photo": media.is_photo, "width": media.width, "height": media.height}
             return size | {"frame_count": media.expected_frames or 0, "step_s": media.usual_step_s}

@@ -14,6 +14,7 @@ from annotator.access.blinding import unanswered, visible_answers
 from annotator.core import bootstrap, neuroface
 from annotator.core.landmark_summary import Frame, summarise_landmarks
 from annotator.core.rating_summary import Rating, summarise_ratings
+from annotator.core.scheme import MIRROR
 from annotator.models import Assignment, Member, Plan, Recording, Study
 from annotator.reports.agreement.intervals import against_gold, between_people
 
@@ -33,6 +34,7 @@ class Source(NamedTuple):
     participant: str
     group: str
     task: str
+    mirrored: bool = False
 
 
 class Way(NamedTuple):
@@ -82,11 +84,11 @@ def _left_out(viewer: Member, kind: Assignment.Kind) -> dict[str, int]:
 
 def _sources(study: Study) -> dict[UUID, Source]:
     rows = study.recordings.values_list(
-        "pk", "number", "participant__code", "participant__group", "task__code"
+        "pk", "number", "participant__code", "participant__group", "task__code", "mirrored"
     )
     return {
-        pk: Source(Recording(pk=pk, number=number).code, participant or "", group or "", task or "")
-        for pk, number, participant, group, task in rows
+        pk: Source(Recording(pk=pk, number=number).code, participant or "", group or "", task or "", mirrored)
+        for pk, number, participant, group, task, mirrored in rows
     }
 
 
@@ -123,7 +125,7 @@ def _ratings(viewer: Member, sources: dict[UUID, Source], codes: dict[UUID, str]
             continue
         cannot_rate += len(answer["cannot_rate"])
         if scores := answer["scores"]:
-            code, participant, group, _ = sources[recording]
+            code, participant, group, _, _ = sources[recording]
             rated.append(sources[recording])
             ratings.append(
                 Rating(code, participant, group, codes[member], round_name == Round.REPEAT, scores)
@@ -190,6 +192,8 @@ def _answered_twice(
     repeats = originals.copy()
     for recording, frame_index, key_frame, round_name, member, start, given in rows:
         answer = Answer(codes[member], start, given["carried"], placed_points(given))
+        if sources[recording].mirrored:
+            answer = answer._replace(points=answer.points[list(MIRROR)])
         kept = repeats if round_name == Round.REPEAT else originals
         kept[sources[recording], frame_index, key_frame].append(answer)
 

@@ -45,6 +45,9 @@ FILES = {
     f"{ABOUT}/rating_means.csv": "The mean of the gold scores",
     f"{ABOUT}/provenance.csv": "Each answer: who gave it, from which start, and whether it is gold",
     f"{ABOUT}/left_out.csv": "What consent did not allow, by recording",
+    "landmarks_3d.csv": "The gold faces in millimetres from the colour camera: x right, y down, z away",
+    f"{ENGINE_OUTPUT}/kinematics.csv": "NOT GOLD: each recording’s movement, from the engine’s track",
+    f"{ENGINE_OUTPUT}/repetitions.csv": "NOT GOLD: the same for each repetition",
     f"{NOT_GOLD}/landmarks.csv": "Second rounds, repeats, and faces that a review replaced",
     f"{NOT_GOLD}/eyebrows.csv": "Second rounds, and events that a review replaced",
     f"{NOT_GOLD}/ratings.csv": "Every rater’s own scores with repeats, whatever a review decided",
@@ -136,6 +139,11 @@ def _files(contents: Contents, sink: ManifestSink) -> Section:
             "Videos are H.264 copies with the original’s frames, times and sound, and none of its metadata. "
             "One of odd size or above 1080p is scaled: multiply the points by its size over the recording’s."
         )
+    if any(part["mirrored"] for part in contents.parts.values()):
+        paragraphs.append(
+            "Some recordings are mirrored. Their pictures are as filmed, and their point numbers and sides "
+            "are the participant’s, so the right eye lies on the picture’s right."
+        )
     rows = [(name, text) for name, text in FILES.items() if name in sink]
     if choices.tracks:
         rows.append((f"{ENGINE_OUTPUT}/", "NOT GOLD: the mesh engine’s points for every frame, unchecked"))
@@ -170,7 +178,7 @@ def _summary(contents: Contents, tally: dict[str, Any], fingerprint: str) -> dic
         Shareable.VIDEO
         if choices.videos
         else Shareable.PICTURES
-        if choices.pictures
+        if choices.pictures or choices.depth
         else Shareable.ANNOTATIONS
     )
     shared = {

@@ -7,6 +7,7 @@ from django.utils.text import slugify
 from annotator.models import Release, Study
 
 DEFAULT_FORMATS = ("pts", "csv")
+EXTRAS = ("pictures", "videos", "tracks", "depth")
 INTERVAL_FORMATS = {"eaf": "ELAN (EAF)", "textgrid": "Praat TextGrid"}
 
 
@@ -22,6 +23,7 @@ class Choices:
     pictures: bool = True
     videos: bool = False
     tracks: bool = False
+    depth: bool = False
     sharing: bool = False
 
     def __post_init__(self) -> None:
@@ -30,7 +32,7 @@ class Choices:
 
     def __str__(self) -> str:
         titles = format_titles()
-        media = [name for name in ("pictures", "videos", "tracks") if getattr(self, name)]
+        media = [name for name in EXTRAS if getattr(self, name)]
         return ", ".join([*(titles[key] for key in self.formats), *media])
 
     @property

@@ -8,10 +8,12 @@ from typing import IO, Any, Generic, NamedTuple, TypeVar
 import numpy as np
 
 from annotator.access.releases import Shareable
-from annotator.core.disagreement import Answer, is_usable
+from annotator.core.disagreement import Answer, intervals_of, is_usable
 from annotator.core.errors import BadInput
 from annotator.core.geometry import Floats
+from annotator.core.intervals import other_way_round
 from annotator.core.scale import Scale
+from annotator.core.scheme import MIRROR
 from annotator.formats.manifest import sha256_of
 from annotator.formats.records import DataSet, FaceRecord, Filed, RatingRecord
 from annotator.formats.spool import Spool
@@ -56,6 +58,18 @@ def _without_free_text(answer: Answer) -> Answer:
     if "scores" in answer:
         blanked |= {"comment": "", "cannot_rate": dict.fromkeys(answer["cannot_rate"], WITHHELD)}
     return answer | blanked
+
+
+def _in_own_sides(answer: Answer) -> Answer:
+    """A mirrored recording was annotated as it looks. Numbers and sides swap, and no pixel moves."""
+    if "intervals" in answer:
+        return answer | {
+            "intervals": [vars(one) for one in sorted(map(other_way_round, intervals_of(answer)))]
+        }
+    if "points" not in answer:
+        return answer
+    marks = {name: sorted(MIRROR[point] for point in answer[name]) for name in ("occluded", "unplaceable")}
+    return answer | marks | {"points": [answer["points"][point] for point in MIRROR]}
 
 
 def yes_no(fact: object) -> str:
@@ -103,7 +117,7 @@ class Contents:
                 LeftOut(*who, "everything", amounts["faces"], amounts["ratings"], amounts["events"])
             )
             return level
-        if level < Shareable.PICTURES and self.choices.pictures and amounts["faces"]:
+        if level < Shareable.PICTURES and (self.choices.pictures or self.choices.depth) and amounts["faces"]:
             self.left_out.append(LeftOut(*who, "pictures", amounts["faces"], 0, 0))
         if level < Shareable.VIDEO and self.choices.videos and part["has_video"]:
             self.left_out.append(LeftOut(*who, "video", 0, 0, 0))
@@ -111,6 +125,11 @@ class Contents:
 
     def _keep(self, part: Part, answers: list[Answer]) -> None:
         self.tally.add(part, answers)
+        if part["mirrored"]:
+            answers = [_in_own_sides(answer) for answer in answers]
+        if repetitions := part["repetitions"]:
+            self._spool.add("repetitions", (part["recording"], repetitions))
+            part["repetitions"] = []
         code, pairs = part["recording"], list(zip(part["entries"], answers, strict=True))
         part["entries"], self.parts[code] = [], part
         faces = [pair for pair in pairs if pair[0]["kind"] == Kind.LANDMARKS and is_usable(pair[1])]
@@ -206,6 +225,10 @@ class Contents:
                         "calibration_item": yes_no(entry["calibration_item"]),
                     },
                 )
+
+    def repetitions(self) -> Iterator[tuple[Part, dict[str, Any]]]:
+        for code, own in self._spool.read("repetitions"):
+            yield from ((self.parts[code], one) for one in own)
 
     def has(self, kind: Assignment.Kind) -> bool:
         return kind.value in self._spool

@@ -81,6 +81,7 @@ class _Survey:
         self.expect(files.original, whose, lambda path: sha256_of(path) == recording.sha256)
         made = [files.index, files.thumbnail]
         made += [files.proxy] * (not recording.is_photo) + [files.track] * (recording.face_share is not None)
+        made += [files.colour, files.depth] * recording.has_depth
         for path in made:
             self.expect(path, whose, as_frozen)
         for tracker in TrackerImport.objects.filter(recording=recording):

@@ -11,11 +11,13 @@ import numpy as np
 
 from annotator.access.releases import Shareable
 from annotator.core.errors import BadInput
+from annotator.core.scheme import MIRROR
 from annotator.formats.manifest import ENGINE_OUTPUT, ManifestSink, sha256_of
 from annotator.formats.records import Media
 from annotator.formats.registry import FORMATS
 from annotator.formats.track_csv import TrackRow, write_track_csv
 from annotator.reports.release.contents import Contents, video_name
+from annotator.reports.release.depth import write_depth
 from annotator.reports.release.snapshot import Kind, Part
 from annotator.vision.recording_files import RecordingFiles
 
@@ -36,6 +38,7 @@ def checksums_to_freeze(part: Part, files: RecordingFiles) -> dict[str, str]:
     frames = [entry["frame"] or 0 for entry in faces]
     make_missing_stills(files, frames)
     paths = [files.index, *[files.proxy] * part["has_video"], *[files.track] * part["has_track"]]
+    paths += [files.depth] * part["has_depth"]
     return {path.name: sha256_of(path) for path in (*paths, *map(files.still, frames))}
 
 
@@ -109,7 +112,12 @@ def _write_track(contents: Contents, sink: ManifestSink, part: Part) -> None:
     path = contents.present(part, contents.files(part).track)
     contents.check(part, path, sha256_of(path))
     track = read_track(path)
-    frames = zip(track.time_s.tolist(), track.confidence.tolist(), np.asarray(track.points), strict=True)
+    frames = zip(
+        track.time_s.tolist(),
+        track.confidence.tolist(),
+        track.points[:, list(MIRROR) if part["mirrored"] else slice(None)],
+        strict=True,
+    )
     with sink.text(f"{ENGINE_OUTPUT}/{part['recording']}_track.csv") as stream:
         write_track_csv(stream, (TrackRow(at, sure, points if sure else None) for at, sure, points in frames))
 
@@ -132,6 +140,9 @@ def write_media(contents: Contents, sink: ManifestSink, progress: Callable[[floa
         for part in tracked:
             _write_track(contents, sink, part)
             yield
+        if choices.depth:
+            yield from write_depth(contents, sink)
 
+    total = len(wanted) + len(tracked) + choices.depth * contents.tally.to_json()["total"]["faces"]
     for done, _ in enumerate(steps(), 1):
-        progress(done / (len(wanted) + len(tracked)))
+        progress(done / total)

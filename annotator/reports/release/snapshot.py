@@ -14,7 +14,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotator.access.blinding import visible_answers
+from annotator.access.blinding import measurable, visible_answers
 from annotator.access.releases import withheld_answers
 from annotator.core.disagreement import INCOMPARABLE, Answer
 from annotator.core.splits import SplitRule, loso_folds, splits_of
@@ -22,6 +22,7 @@ from annotator.models import (
     Assignment,
     DisputeRules,
     Member,
+    Motion,
     Participant,
     Plan,
     Recording,
@@ -30,6 +31,7 @@ from annotator.models import (
     Study,
 )
 from annotator.reports.gold import Given, Gold, Item, Status, gold_of
+from annotator.reports.kinematics import in_units
 
 Kind, Round = Assignment.Kind, Assignment.Round
 RECORDINGS_AT_ONCE = 25
@@ -78,6 +80,11 @@ class Part(TypedDict):
     duration_s: float
     has_video: bool
     has_track: bool
+    has_depth: bool
+    mirrored: bool
+    # Null unless its repetitions are sure or confirmed. Each repetition has its frames beside its figures.
+    kinematics: dict[str, Any] | None
+    repetitions: list[dict[str, Any]]
     entries: list[Entry]
     # Only a release has these two. The checksums are by file name.
     checksums: dict[str, str]
@@ -252,7 +259,10 @@ class _Selection:
         return entries
 
 
-def _part(recording: Recording, entries: list[Entry], places: dict[str, tuple[str, int]]) -> Part:
+def _part(
+    recording: Recording, entries: list[Entry], places: dict[str, tuple[str, int]], motion: Motion | None
+) -> Part:
+    mm = recording.eye_distance_mm
     person = recording.participant
     split, fold = places[person.code] if person else ("", None)
     return Part(
@@ -273,6 +283,14 @@ def _part(recording: Recording, entries: list[Entry], places: dict[str, tuple[st
         duration_s=round(recording.duration_s, 6),
         has_video=not recording.is_photo,
         has_track=recording.face_share is not None,
+        has_depth=recording.has_depth,
+        mirrored=recording.mirrored,
+        kinematics=in_units(motion.summary, mm) if motion and motion.summary else None,
+        repetitions=[
+            {"repetition": number, **{f"{edge}_frame": one[edge] for edge in ("start", "peak", "end")}}
+            | in_units(one["measured"] or {}, mm)
+            for number, one in enumerate(motion.repetitions if motion else [], 1)
+        ],
         entries=entries,
         checksums={},
         answers_sha256="",
@@ -291,6 +309,8 @@ def live_snapshot(viewer: Member, rule: SplitRule | None = None) -> Snapshot:
     def parts() -> Iterator[Part]:
         for batch in _batches(recordings, RECORDINGS_AT_ONCE):
             entries = selection.entries(batch)
-            yield from (_part(recording, entries[recording.pk], places) for recording in batch)
+            rows = Motion.objects.filter(recording__in=measurable(viewer).filter(pk__in=list(entries)))
+            motions = {one.recording_id: one for one in rows.defer("curve") if one.counts}
+            yield from (_part(one, entries[one.pk], places, motions.get(one.pk)) for one in batch)
 
     return Snapshot(study, _facts(viewer, rule, members), len(recordings), parts())

@@ -6,9 +6,10 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from annotator.core.disagreement import intervals_of, is_usable
+from annotator.core.motion.kinematics import Measured, Summary
 from annotator.core.scale import TOTAL
 from annotator.formats.face_points import FILING
-from annotator.formats.manifest import ABOUT, NOT_GOLD
+from annotator.formats.manifest import ABOUT, ENGINE_OUTPUT, NOT_GOLD
 from annotator.reports.release.contents import Contents, filing_of, yes_no
 from annotator.reports.release.snapshot import Kind
 
@@ -19,6 +20,8 @@ ENTRY_FACTS = (
     *("kind", "frame", "round", "status", "disagreement", "member", "start", "engine", "weights_sha256"),
     *("active_s", "points_moved"),
 )
+KINEMATICS = ("unit", *Summary.__annotations__)
+OF_A_REPETITION = ("repetition", "start_frame", "peak_frame", "end_frame", "unit", *Measured.__annotations__)
 EVENT_COLUMNS = (
     *FILING,
     "split",
@@ -51,7 +54,7 @@ def _people(*facts: str) -> Sheet:
 
 def _recordings(contents: Contents) -> Rows:
     for part in contents.parts.values():
-        yield *filing_of(part).values(), *map(part.get, RECORDING_FACTS)
+        yield *filing_of(part).values(), *map(part.get, RECORDING_FACTS), yes_no(part["mirrored"])
 
 
 def _provenance(contents: Contents) -> Rows:
@@ -89,6 +92,17 @@ def _events(*, gold: bool) -> Sheet:
     return Sheet(EVENT_COLUMNS, rows)
 
 
+def _kinematics(contents: Contents) -> Rows:
+    for part in contents.parts.values():
+        if figures := part["kinematics"]:
+            yield *filing_of(part).values(), *map(figures.get, KINEMATICS)
+
+
+def _repetitions(contents: Contents) -> Rows:
+    for part, figures in contents.repetitions():
+        yield *filing_of(part).values(), *map(figures.get, OF_A_REPETITION)
+
+
 def _left_out(contents: Contents) -> Rows:
     """Without the participant, whose code and group are not to be shared either."""
     for one in contents.left_out:
@@ -100,10 +114,12 @@ TABLES = {
     f"{NOT_GOLD}/eyebrows.csv": _events(gold=False),
     f"{ABOUT}/participants.csv": _people("group", "consent"),
     f"{ABOUT}/splits.csv": _people("group", "split", "loso_fold"),
-    f"{ABOUT}/recordings.csv": Sheet((*FILING, *RECORDING_FACTS), _recordings),
+    f"{ABOUT}/recordings.csv": Sheet((*FILING, *RECORDING_FACTS, "mirrored"), _recordings),
     f"{ABOUT}/rating_means.csv": Sheet((*FILING, "aspect", "mean", "raters"), _rating_means),
     f"{ABOUT}/provenance.csv": Sheet(
         ("recording", *ENTRY_FACTS, "gold", "carried", "calibration_item", "events", "unusable"), _provenance
     ),
+    f"{ENGINE_OUTPUT}/kinematics.csv": Sheet((*FILING, *KINEMATICS), _kinematics),
+    f"{ENGINE_OUTPUT}/repetitions.csv": Sheet((*FILING, *OF_A_REPETITION), _repetitions),
     f"{ABOUT}/left_out.csv": Sheet(("recording", "left_out", "consent"), _left_out),
 }

@@ -12,7 +12,7 @@ from annotator.vision.pictures import BT601_MATRIX, yuv_frame
 from annotator.vision.synthetic.movements import Side, movement_fields
 from annotator.vision.synthetic.portrait import Array, resting_face
 from annotator.vision.synthetic.rendering import render
-from annotator.vision.synthetic.tasks import SOUND_RATE, perform
+from annotator.vision.synthetic.tasks import SOUND_RATE, Performance, perform
 
 # How far the head sways: x and y in face coordinates, and roll in radians.
 SWAY = np.array([1.6, 1.1, 0.02])
@@ -38,14 +38,16 @@ def write_demo_clip(
     fps: int = 25,
     size: tuple[int, int] = (480, 480),
     amplitude: float = 1.0,
+    performance: Performance | None = None,
 ) -> DemoClip:
     """Write an H.264 MP4 of even size. The speech tasks have sound.
 
     weakness, from 0 to 1, is the share of its movement that the participant's weak side loses; that side
     also sags at rest. With no weak side, both sides lose it. amplitude scales every movement.
+    A given performance takes the place of the task's usual one.
     """
     random = np.random.default_rng(seed)
-    performance = perform(task, repetitions, fps, random)
+    performance = performance or perform(task, repetitions, fps, random)
     resting, moving = movement_fields(weak_side, weakness)
     heads = _head_motion(np.arange(len(performance.amounts)) / fps, random)
     width, height = size

@@ -69,7 +69,7 @@ def perform(task: str, repetitions: int, fps: int, random: np.random.Generator) 
                 phases = {"rest": start, "midpoint": start + half // 2, "peak": start + half}
                 key_frames += [(frame_index, repetition, phase) for phase, frame_index in phases.items()]
             if gesture.formants_hz:
-                syllables.append((start / fps, _syllable(2 * half / fps, gesture.formants_hz, random)))
+                syllables.append((start / fps, syllable_sound(2 * half / fps, gesture.formants_hz, random)))
         stretches.append(rest)
     amounts = np.concatenate(stretches)
     sound = np.zeros(round(len(amounts) / fps * SOUND_RATE), np.float32)
@@ -78,7 +78,7 @@ def perform(task: str, repetitions: int, fps: int, random: np.random.Generator) 
     return Performance(amounts, key_frames, sound if syllables else None)
 
 
-def _syllable(length_s: float, formants_hz: tuple[int, int], random: np.random.Generator) -> Array:
+def syllable_sound(length_s: float, formants_hz: tuple[int, int], random: np.random.Generator) -> Array:
     """A puff of noise as the lips part, then a vowel: harmonics that are strongest near the formants."""
     times_s = np.arange(int(length_s * SOUND_RATE)) / SOUND_RATE
     share = times_s / length_s

@@ -11,10 +11,11 @@ import { Dots } from "./dots.js";
  */
 
 // As in key-frames.css.
-const THUMBNAIL = { width: 140, height: 140 };
+const THUMBNAIL = { width: 104, height: 104 };
 
 /** @param {KeyFrame} keyFrame */
-function preLabelText({ prepared, engine }) {
+function preLabelText({ proposed, prepared, engine }) {
+  if (proposed) return "Proposed";
   if (!prepared) return "Pre-labelling…";
   return engine ? `Pre-label: ${engine}` : "No pre-label";
 }
@@ -35,8 +36,9 @@ class Card {
     this.remove = make("button", { className: "remove small", ariaLabel: `Remove frame ${frame}`, onclick: () => actions.remove(frame) }, "×");
     this.started = make("span", { className: "badge success" }, "Work started");
     this.preLabel = make("span", { className: "muted" });
-    const title = make("span", {}, `Frame ${frame} · ${time_s.toFixed(2)} s`);
-    this.element = make("li", {}, go, this.remove, this.started, title, this.preLabel);
+    this.phase = make("b");
+    const title = make("span", {}, `Frame ${frame} · ${time_s.toFixed(1)} s`);
+    this.element = make("li", {}, go, this.remove, this.started, this.phase, title, this.preLabel);
     // A click leaves the focus where it was, so that Space still plays.
     this.element.addEventListener("mousedown", (event) => event.preventDefault());
     this.mark = make("span");
@@ -47,6 +49,8 @@ class Card {
   show(keyFrame) {
     this.dots.show(keyFrame.points);
     setText(this.preLabel, preLabelText(keyFrame));
+    setText(this.phase, keyFrame.repetition ? `${keyFrame.repetition} · ${keyFrame.phase}` : "");
+    this.element.classList.toggle("proposed", keyFrame.proposed);
     this.started.hidden = !keyFrame.started;
     this.remove.hidden = keyFrame.started;
   }
@@ -89,6 +93,10 @@ export class Strip {
       card.show(keyFrame);
       following = card.element;
     }
+    keyFrames.forEach(({ frame_index, repetition }, at) => {
+      const opens = repetition !== null && repetition !== keyFrames.slice(0, at).findLast((one) => one.repetition)?.repetition;
+      this.#cards.get(frame_index)?.element.classList.toggle("opens-a-repetition", opens);
+    });
   }
 
   /** @param {number | null} frame */

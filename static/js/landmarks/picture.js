@@ -4,7 +4,7 @@ import { ApiError } from "../shared/api.js";
 import { clamp } from "./geometry.js";
 
 /**
- * @typedef {{image_url: string, width: number, height: number, frames_before: number, frames_after: number}} Source
+ * @typedef {{image_url: string, depth_url?: string | null, width: number, height: number, frames_before: number, frames_after: number}} Source
  * @typedef {{brightness: number, contrast: number, gamma: number}} Tone each from -1 to 1, and 0 changes nothing
  */
 
@@ -51,6 +51,9 @@ export class Picture {
   /** @type {Map<number, ImageBitmap>} */
   #frames = new Map();
   #loading = false;
+  showsDepth = false;
+  /** @type {ImageBitmap | null} */
+  #depth = null;
   /** @type {ImageBitmap | HTMLCanvasElement | undefined} */
   #image;
 
@@ -69,6 +72,22 @@ export class Picture {
     this.#frames = new Map([[0, keyFrame]]);
     this.#image = undefined;
     this.offset = this.shownOffset = 0;
+    this.#depth?.close();
+    this.#depth = null;
+    this.showsDepth = false;
+  }
+
+  async toggleDepth() {
+    const { source } = this;
+    this.showsDepth = !this.showsDepth;
+    if (this.showsDepth && !this.#depth && source.depth_url) {
+      const bitmap = await loadBitmap(source.depth_url).catch(() => null);
+      if (source !== this.source) return;
+      this.#depth = bitmap;
+      this.showsDepth &&= bitmap !== null;
+    }
+    this.#image = undefined;
+    this.changed();
   }
 
   /** @param {Tone} tone */
@@ -88,7 +107,7 @@ export class Picture {
 
   /** The same object for as long as the pixels are the same. */
   get image() {
-    const bitmap = this.#frames.get(this.shownOffset);
+    const bitmap = (this.showsDepth && !this.shownOffset && this.#depth) || this.#frames.get(this.shownOffset);
     return (this.#image ??= bitmap && toned(bitmap, this.#tone));
   }
 

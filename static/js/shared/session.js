@@ -21,6 +21,7 @@ import { saveState, showSaveState } from "./save-state.js";
  * @property {any} answer
  * @property {number} active_s
  * @property {boolean} calibration
+ * @property {boolean} mirrored
  * @property {any[]} feedback
  * @property {import("./remarks.js").Remark[]} remarks
  * @property {import("../review/bar.js").Review | null} review
@@ -273,6 +274,7 @@ function showPlace(assignment, done) {
     setText(byId("place"), `${place.position} of ${place.total}`);
     setText(byId("item-state"), { open: "", submitted: "Submitted", locked: "Locked" }[state]);
     byId("calibration").hidden = !calibration;
+    byId("mirrored").hidden = !assignment.mirrored;
   }
   progress.value = done;
   setText(byId("done"), `${done} done`);

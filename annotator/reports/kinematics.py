@@ -1,0 +1,163 @@
+"""Kinematics in their units: for one recording, by visit, and beside the clinicians' scores."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from annotator.access.blinding import measurable, visible_answers
+from annotator.core.scale import TOTAL
+from annotator.models import Assignment, Member, Motion, Participant, Revision
+from annotator.reports.agreement.table import Column, Table, decimal
+from annotator.reports.gold import gold_of
+
+EYE_UNIT = "% of eye distance"
+LENGTHS = {"range_of_motion", "peak_speed", "peak_acceleration", "right", "left"}
+LEAST_FOR_A_CORRELATION = 5
+
+
+class Measure(NamedTuple):
+    key: str
+    name: str
+    unit: str
+    """{} stands for the unit of length."""
+    aspect: str = ""
+
+
+MEASURES = (
+    Measure("asymmetry_pct", "Asymmetry", "%", "symmetry"),
+    Measure("range_of_motion", "Range of motion", "{}", "rom"),
+    Measure("peak_speed", "Peak speed", "{} a second", "speed"),
+    Measure("peak_acceleration", "Peak acceleration", "{} a second²"),
+    Measure("variability_pct", "Variability", "%", "variability"),
+    Measure("trend_pct", "Trend", "% a repetition", "fatigue"),
+    Measure("syllable_rate_hz", "Syllable rate", "a second", "speed"),
+)
+
+
+def in_units(values: Mapping[str, Any], eye_distance_mm: float | None) -> dict[str, Any]:
+    """Lengths in millimetres where the recording has depth."""
+    scale = eye_distance_mm / 100 if eye_distance_mm else 1
+    scaled = {key: value * scale if key in LENGTHS else value for key, value in values.items()}
+    rounded = {key: round(value, 4) if isinstance(value, float) else value for key, value in scaled.items()}
+    return rounded | {"unit": "mm" if eye_distance_mm else EYE_UNIT}
+
+
+def described_summary(summary: Mapping[str, Any], eye_distance_mm: float | None) -> list[list[str]]:
+    values = in_units(summary, eye_distance_mm)
+    rows = [
+        [one.name, f"{decimal(values[one.key], 1)} {one.unit.format(values['unit'])}"]
+        for one in MEASURES
+        if values[one.key] is not None
+    ]
+    return rows + [["Weaker side", values["weak_side"].capitalize()]] * bool(values["weak_side"])
+
+
+def measured(admin: Member) -> QuerySet[Motion]:
+    rows = Motion.objects.filter(recording__in=measurable(admin), summary__isnull=False).order_by(
+        "recording__number"
+    )
+    return rows.select_related("recording__task", "recording__participant").defer("curve", "repetitions")
+
+
+def _in_natural_order(visit: str) -> list[str]:
+    return [part.zfill(12) if part.isdecimal() else part for part in re.split(r"(\d+)", visit.casefold())]
+
+
+def by_visit(admin: Member, participant: Participant) -> dict[str, Any]:
+    """In millimetres only if every recording has depth, so that visits can be compared."""
+    motions = list(measured(admin).filter(recording__participant=participant))
+    counted = [one for one in motions if one.counts]
+    in_mm = bool(counted) and all(one.recording.eye_distance_mm for one in counted)
+    rows = [
+        in_units(one.summary or {}, one.recording.eye_distance_mm if in_mm else None)
+        | {
+            "visit": one.recording.visit or "–",
+            "task": str(one.recording.task),
+            "recording": one.recording.code,
+        }
+        for one in counted
+    ]
+    rows.sort(key=lambda row: (_in_natural_order(row["visit"]), row["task"]))
+    return {"rows": rows, "unit": "mm" if in_mm else EYE_UNIT, "waiting": len(motions) - len(counted)}
+
+
+def visit_table(figures: Mapping[str, Any]) -> Table:
+    columns = [Column(name) for name in ("Visit", "Task", "Recording", "Weaker side")]
+    columns += [Column("Repetitions", "number", 0)]
+    columns += [Column(f"{one.name}, {one.unit.format(figures['unit'])}", "number", 1) for one in MEASURES]
+    keys = ("visit", "task", "recording", "weak_side", "repetitions", *(one.key for one in MEASURES))
+    rows = [[row[key] for key in keys] for row in figures["rows"]]
+    return Table(
+        "kinematics", "By recording", "Asymmetry is above 0 where the left side moves less.", columns, rows
+    )
+
+
+def _mean_scores(admin: Member) -> dict[UUID, dict[str, float]]:
+    golds = gold_of(admin.study, visible_answers(admin), Assignment.Kind.RATING)
+    recording_of = {given.revision_id: gold.item.recording_id for gold in golds for given in gold.gold}
+    revisions = Revision.objects.filter(
+        assignment__study=admin.study, assignment__kind="rating", submitted=True
+    )
+    scale, scores = admin.study.scale, defaultdict[UUID, dict[str, list[int]]](lambda: defaultdict(list))
+    for pk, answer in revisions.values_list("pk", "answer"):
+        if pk in recording_of and not answer["unusable"].strip():
+            for aspect, score in (answer["scores"] | {TOTAL: scale.total(answer["scores"])}).items():
+                scores[recording_of[pk]][aspect] += [] if score is None else [score]
+    return {pk: {key: fmean(given) for key, given in own.items() if given} for pk, own in scores.items()}
+
+
+def _spearman(points: Sequence[Sequence[Any]]) -> tuple[float | None, float | None]:
+    from scipy.stats import spearmanr
+
+    columns = list(zip(*points, strict=True))[:2]
+    if len(points) < LEAST_FOR_A_CORRELATION or any(len(set(column)) < 2 for column in columns):
+        return None, None
+    result = spearmanr(*columns)
+    return float(result.statistic), float(result.pvalue)
+
+
+def against_scores(admin: Member, task_code: str) -> dict[str, Any]:
+    """A point is a participant's mean over their recordings of the task, since those are not independent."""
+    motions = list(
+        measured(admin).filter(recording__task__code=task_code, recording__participant__isnull=False)
+    )
+    scores, names = _mean_scores(admin), {one.key: one.name for one in admin.study.scale.aspects}
+    panels = []
+    for measure in (one for one in MEASURES if one.aspect):
+        aspect = measure.aspect if measure.aspect in names else TOTAL
+        pairs: defaultdict[Participant, list[tuple[float, float]]] = defaultdict(list)
+        for motion in motions:
+            value, score = (
+                (motion.summary or {})[measure.key],
+                scores.get(motion.recording_id, {}).get(aspect),
+            )
+            if motion.counts and motion.recording.participant and value is not None and score is not None:
+                # A score says how lopsided a face is, and not which way.
+                pairs[motion.recording.participant].append(
+                    (score, abs(value) if measure is MEASURES[0] else value)
+                )
+        points = [[*map(fmean, zip(*own, strict=True)), person.group] for person, own in pairs.items()]
+        if points:
+            about = {
+                "name": measure.name,
+                "unit": measure.unit.format(EYE_UNIT),
+                "aspect": names.get(aspect, "Total"),
+            }
+            panels.append(about | {"points": points, "spearman": _spearman(points)})
+    return {"panels": panels, "waiting": sum(not one.counts for one in motions)}
+
+
+def correlation_table(figures: Mapping[str, Any]) -> Table:
+    columns = [Column("Measure"), Column("Rated aspect"), Column("Participants", "number", 0)]
+    columns += [Column("Spearman’s ρ", "number", csv_name="rho"), Column("p", "p")]
+    rows = [[one["name"], one["aspect"], len(one["points"]), *one["spearman"]] for one in figures["panels"]]
+    few = f"A correlation needs {LEAST_FOR_A_CORRELATION} participants, and scores that differ."
+    remarks = [few] * any(row[3] is None for row in rows)
+    return Table(
+        "kinematics", "Measured against rated", "The p values are not corrected.", columns, rows, remarks
+    )

@@ -1,0 +1,151 @@
+"""From an original with depth to a colour video and a depth store.
+
+The original is a RealSense file, or a zip of a depth folder: see docs/depth.md.
+"""
+
+import json
+import math
+import os
+import re
+import shutil
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import cv2
+import numpy as np
+
+from annotator.core.errors import BadInput
+from annotator.vision.decoding import open_media
+from annotator.vision.depth import realsense
+from annotator.vision.depth.colour import write_colour
+from annotator.vision.depth.rig import Depth, Rig, ray_grid
+from annotator.vision.depth.store import write_depth
+from annotator.vision.photos import read_photo
+from annotator.vision.recording_files import RecordingFiles
+from annotator.vision.suffixes import DEPTH_SUFFIXES, INTRINSICS, PHOTO_SUFFIXES, VIDEO_SUFFIXES
+
+SOUND = "sound.wav"
+MAX_INTRINSICS_BYTES = 100_000
+
+
+def _head(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(16)
+
+
+def has_depth(path: Path) -> bool:
+    if realsense.suffix_of(_head(path)):
+        return True
+    if not _head(path).startswith(b"PK") or not zipfile.is_zipfile(path):
+        return False
+    with zipfile.ZipFile(path) as archive:
+        return bool({INTRINSICS, SOUND} & set(archive.namelist()))
+
+
+def _number(facts: Any, name: str) -> float:
+    value = facts.get(name)
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value < math.inf:
+        raise BadInput(f"{INTRINSICS} needs {name}, a number above 0")
+    return float(value)
+
+
+def _intrinsics(path: Path) -> dict[str, Any]:
+    try:
+        facts = dict(json.loads(path.read_bytes()[:MAX_INTRINSICS_BYTES]))
+        if matrix := facts.get("intrinsic_matrix"):  # Open3D's, column by column.
+            facts |= {"fx": matrix[0], "fy": matrix[4], "cx": matrix[6], "cy": matrix[7]}
+    except (ValueError, TypeError, LookupError, RecursionError):
+        raise BadInput(f"{INTRINSICS} is not a JSON object with fx, fy, cx, cy and depth_scale") from None
+    return {"cx": facts.get("ppx"), "cy": facts.get("ppy")} | facts
+
+
+def _rig(facts: dict[str, Any], size: tuple[int, int]) -> Rig:
+    fx, fy, cx, cy, scale = (_number(facts, name) for name in ("fx", "fy", "cx", "cy", "depth_scale"))
+    if (stated := (facts.get("width", size[0]), facts.get("height", size[1]))) != size:
+        raise BadInput(f"{INTRINSICS} is for {stated[0]} × {stated[1]} pixels, not {size[0]} × {size[1]}")
+    if 0.02 < scale < 50:
+        raise BadInput(
+            f"depth_scale is {scale:g}; it should be metres a unit (0.001) or units a metre (1000)"
+        )
+    rays = ray_grid(size, lambda x, y: ((x - cx) / fx, (y - cy) / fy))
+    return Rig(size, rays, rays, np.eye(3), np.zeros(3), 1000 * (scale if scale < 1 else 1 / scale))
+
+
+def _numbered(folders: list[Path]) -> list[Path]:
+    pictures = (
+        file for folder in folders for file in folder.iterdir() if file.suffix.lower() in PHOTO_SUFFIXES
+    )
+    return sorted(pictures, key=lambda file: ([int(n) for n in re.findall(r"\d+", file.stem)], file.name))
+
+
+def _depth_picture(path: Path, size: tuple[int, int]) -> Depth:
+    data = np.fromfile(path, np.uint8)
+    depth = cv2.imdecode(data, cv2.IMREAD_UNCHANGED) if data.size else None
+    if depth is None or depth.dtype != np.uint16 or depth.shape != size[::-1]:
+        raise BadInput(
+            f"depth/{path.name} is not a 16-bit picture of {size[0]} × {size[1]}, as the colour is"
+        )
+    return np.asarray(depth, np.uint16)
+
+
+def _colour_of(folder: Path, facts: dict[str, Any], target: Path) -> tuple[tuple[int, int], int]:
+    """Writes the colour video, and gives its size and its number of frames."""
+    if videos := [file for file in folder.iterdir() if file.suffix.lower() in VIDEO_SUFFIXES]:
+        if len(videos) > 1:
+            raise BadInput("a depth folder can hold only one video")
+        with open_media(videos[0]) as media:
+            found = (media.width, media.height), sum(1 for _ in media.frames())
+        shutil.copyfile(videos[0], target)
+        return found
+    pictures = _numbered([one for one in folder.iterdir() if one.name.lower() in ("color", "colour", "rgb")])
+    if not pictures:
+        raise BadInput("a depth folder needs a video, or pictures in a folder named color")
+
+    def pixels(path: Path) -> Any:
+        if not (photo := read_photo(path)):
+            raise BadInput(f"{path.parent.name}/{path.name} is not a picture")
+        return photo[0]
+
+    size, fps = pixels(pictures[0]).shape[1::-1], _number(facts, "fps")
+    with write_colour(target, size, fps) as add:
+        for number, path in enumerate(pictures):
+            add(pixels(path), number / fps)
+    return size, len(pictures)
+
+
+def _convert_folder(folder: Path, files: RecordingFiles) -> None:
+    if recorded := [file for file in folder.iterdir() if file.suffix in DEPTH_SUFFIXES and file.is_file()]:
+        realsense.convert(
+            recorded[0], files.colour, files.depth, folder / SOUND if (folder / SOUND).exists() else None
+        )
+        return
+    if not (folder / INTRINSICS).is_file():
+        raise BadInput(f"a depth folder needs {INTRINSICS}")
+    facts = _intrinsics(folder / INTRINSICS)
+    size, count = _colour_of(folder, facts, files.colour)
+    rig, pictures = (
+        _rig(facts, size),
+        _numbered([one for one in folder.iterdir() if one.name.lower() == "depth"]),
+    )
+    if len(pictures) != count:
+        raise BadInput(
+            f"it has {count} colour frames and {len(pictures)} depth pictures, which cannot be paired"
+        )
+    with write_depth(files.depth) as store:
+        for path in pictures:
+            store.add(_depth_picture(path, size))
+        store.finish(rig, np.arange(count))
+
+
+def separate_depth(files: RecordingFiles, unpack: Callable[[Path, Path], None]) -> None:
+    with TemporaryDirectory(".partial", dir=files.folder) as scratch:
+        folder = Path(scratch) / "original"
+        if suffix := realsense.suffix_of(_head(files.original)):
+            folder.mkdir()
+            os.link(files.original, folder / f"recording{suffix}")
+        else:
+            unpack(files.original, folder)
+        _convert_folder(folder, files)
