@@ -4,7 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
-from django.db.models import Count, Max, Prefetch, Q, QuerySet
+from django.db.models import Count, Max, Min, Prefetch, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -16,7 +16,7 @@ from annotator.actions.filing import check_filing, file_as_different_people, fil
 from annotator.actions.motion import accept_all_waiting
 from annotator.actions.recordings import delete_recording
 from annotator.core.file_names import Filing
-from annotator.models import Member, Motion, Recording
+from annotator.models import Job, Member, Motion, Recording
 from annotator.pages.forms import Search, cleaned, news_for_the_page, page_of_rows
 from annotator.reports.participants import group_names
 from annotator.reports.progress import job_list
@@ -90,6 +90,12 @@ def news(request: HttpRequest, study_id: UUID) -> HttpResponse:
     admin = scope.as_admin(request.user, study_id)
     context = _context(admin)
     after = cleaned(NewsForm(request.GET))["after"]
+    # A row is drawn once, so it waits a moment for its checks and proposals.
+    unfinished = admin.study.jobs.filter(
+        kind=Job.Kind.MOTION, state__in=Job.UNDER_WAY, recording__motion=None
+    )
+    if first := unfinished.aggregate(first=Min("recording__number"))["first"]:
+        context["newest"] = max(after or 0, first - 1)
     context["arrived"] = _rows(admin).filter(number__gt=after or 0, number__lte=context["newest"])
     return render(request, "recordings/news.html", context)
 

@@ -31,11 +31,11 @@ class Measure(NamedTuple):
 MEASURES = (
     Measure("asymmetry_pct", "Asymmetry", "%", "symmetry"),
     Measure("range_of_motion", "Range of motion", "{}", "rom"),
-    Measure("peak_speed", "Peak speed", "{} a second", "speed"),
-    Measure("peak_acceleration", "Peak acceleration", "{} a second²"),
+    Measure("peak_speed", "Peak speed", "{}/s", "speed"),
+    Measure("peak_acceleration", "Peak acceleration", "{}/s²"),
     Measure("variability_pct", "Variability", "%", "variability"),
     Measure("trend_pct", "Trend", "% a repetition", "fatigue"),
-    Measure("syllable_rate_hz", "Syllable rate", "a second", "speed"),
+    Measure("syllable_rate_hz", "Syllable rate", "Hz", "speed"),
 )
 
 
@@ -148,7 +148,9 @@ def against_scores(admin: Member, task_code: str) -> dict[str, Any]:
                 "unit": measure.unit.format(EYE_UNIT),
                 "aspect": names.get(aspect, "Total"),
             }
-            panels.append(about | {"points": points, "spearman": _spearman(points)})
+            times = 1 if aspect in names else len(names)
+            ends = [times * admin.study.scale.levels[end] for end in (0, -1)]
+            panels.append(about | {"ends": ends, "points": points, "spearman": _spearman(points)})
     return {"panels": panels, "waiting": sum(not one.counts for one in motions)}
 
 

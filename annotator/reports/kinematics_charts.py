@@ -76,6 +76,8 @@ def _scores(figure: "Figure", figures: dict[str, Any]) -> None:
                 axes.plot(
                     *zip(*own, strict=True), linestyle="", alpha=0.8, **_style(place, group or "No group")
                 )
+        axes.axhline(0, color="#bbb", linewidth=0.8, zorder=0)
+        axes.set_xlim(panel["ends"][0] - 0.3, panel["ends"][1] + 0.3)
         axes.set(
             title=f"{panel['name']}, {panel['unit']}", xlabel=f"Mean score: {printable(panel['aspect'])[:30]}"
         )

@@ -135,9 +135,8 @@ def findings_of(recording: Recording) -> Findings:
                 mirrored=recording.mirrored,
             )
             fields = _stored(analysis)
-            fields["doubts"] += ["Someone else is in the picture."] * (
-                "Second face" in checks and not recording.followed
-            )
+            if "Second face" in checks and not recording.followed:
+                fields["doubts"].append(checks["Second face"])
             with_frames = [one for one in analysis.repetitions if one.key_frames]
             proposed = [
                 Proposed(frame, number, phase)

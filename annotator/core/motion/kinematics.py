@@ -8,8 +8,8 @@ import numpy as np
 from annotator.core.geometry import Floats
 from annotator.core.motion.repetitions import Repetition
 
-# Healthy faces differ between their sides by less than this.
-WEAK_FROM_PCT = 20
+# The tracker alone can make an even pucker look lopsided by a third.
+WEAK_FROM_PCT = 35
 LEAST_FOR_A_TREND = 3
 REST_S = 0.25
 

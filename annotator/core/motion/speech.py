@@ -104,7 +104,7 @@ def syllables(
     groups = _spoken(hills_in(curve, floor, *usual)[0], curve, times_s, spans)
     hills = max(groups, key=len, default=[])
     cycles = (_pa if task == "PA" else _pataka)(curve, hills) if hills else []
-    doubts = count_doubt(len(cycles), wanted) if len(cycles) < wanted else []
+    doubts = [f"Found only {len(cycles)} in one breath."] if len(cycles) < 2 * wanted else []
     if 2 * len(hills) < sum(map(len, groups)):
         doubts.append("The speech is broken up, and only its longest stretch is used.")
     lengths_s = np.diff(times_s[[one.peak for one in cycles]])

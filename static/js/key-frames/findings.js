@@ -8,7 +8,7 @@ import { byId, make, setText } from "../shared/dom.js";
  */
 export function showFindings({ pending, signal, doubts, confirmed, checks, kinematics, repetitions, failure }, proposed) {
   const unsure = doubts.length > 0 && !confirmed;
-  const notes = [failure, ...(unsure ? doubts : []), ...checks.map(([, explanation]) => explanation)].filter(Boolean);
+  const notes = [...new Set([failure, ...(unsure ? doubts : []), ...checks.map(([, explanation]) => explanation)])].filter(Boolean);
   byId("notes").replaceChildren(...notes.map((text) => make("li", {}, text)));
   byId("notes").hidden = !notes.length;
   byId("working").hidden = !pending;

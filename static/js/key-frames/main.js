@@ -34,7 +34,7 @@ function showList() {
   if (frames) {
     const proposed = frames.filter((keyFrame) => keyFrame.proposed).length;
     const chosen = frames.length - proposed;
-    setText(byId("chosen"), `${chosen || "No"} key frame${chosen === 1 ? "" : "s"}${proposed ? `, ${proposed} proposed` : ""}`);
+    setText(byId("chosen"), [chosen || !proposed ? `${chosen || "No"} key frame${chosen === 1 ? "" : "s"}` : "", proposed ? `${proposed} proposed` : ""].filter(Boolean).join(", "));
     if (motion) {
       showFindings(motion, proposed);
       curve.show(motion, frames.map((keyFrame) => keyFrame.frame_index));
