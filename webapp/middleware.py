@@ -1,5 +1,6 @@
 from collections.abc import Callable
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
 POLICY = (
@@ -16,6 +17,19 @@ def private_responses(get_response: View) -> View:
         response = get_response(request)
         response.headers.setdefault("Content-Security-Policy", POLICY)
         response.headers.setdefault("Cache-Control", "no-store")
+        return response
+
+    return respond
+
+
+def kept_session_cookie(get_response: View) -> View:
+    """Django deletes a dead session's cookie. In a late reply, that would hit the next user's."""
+
+    def respond(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        cookie = response.cookies.get(settings.SESSION_COOKIE_NAME)
+        if cookie is not None and not cookie.value:
+            del response.cookies[settings.SESSION_COOKIE_NAME]
         return response
 
     return respond

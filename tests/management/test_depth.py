@@ -86,7 +86,7 @@ def test_the_editor_shows_the_depth_on_a_key(rs, edit, tmp_path):
 
     assert share_in_colour() < 0.05
     with editor.page.expect_response("**/depth"):
-        editor.press("g")
+        editor.press("Shift+V")
     expect(editor.page.get_by_role("button", name="Depth")).to_have_attribute("aria-pressed", "true")
     wait_until(lambda: share_in_colour() > 0.4, 5)
 

@@ -93,3 +93,13 @@ def test_an_admin_tries_a_demo_role_and_comes_back_but_a_demo_link_alone_leads_n
     stranger = Client()
     stranger.get(f"/link/{issue_sign_in(role.user)}/")
     assert stranger.post("/leave-role/").status_code == 404
+
+
+def test_a_late_reply_to_the_last_users_page_cannot_sign_the_next_user_out(study, settings):
+    browser, late = make.client_for(make.admin_of(study)), Client()
+    late.cookies[settings.SESSION_COOKIE_NAME] = browser.cookies[settings.SESSION_COOKIE_NAME].value
+    browser.get(f"/link/{issue_sign_in(make.make_member(study, 'annotator').user)}/")
+
+    reply = late.get("/api/studies/")
+
+    assert (reply.status_code, settings.SESSION_COOKIE_NAME in reply.cookies) == (401, False)

@@ -7,8 +7,10 @@ import itertools
 import tempfile
 import uuid
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
+from django.db import connection
 from django.test import Client
 from django.utils import timezone
 
@@ -22,7 +24,7 @@ from annotator.models import Assignment, Job, KeyFrame, PreLabel, User
 from annotator.vision.mean_shape import default_box, mean_shape_in
 from annotator.vision.stills import ensure_stills
 from tests.support.clips import write_numbered_clip
-from workers.runner import run_waiting_jobs
+from workers import runner
 
 PASSWORD = "a-test-password"
 serial = itertools.count(1)
@@ -128,9 +130,11 @@ def mark_opened(assignment):
 
 def run_jobs():
     """Run what is queued in this process. A server left from an earlier test may take some of it."""
-    while Job.objects.filter(state__in=Job.UNDER_WAY).exists():
-        for queue in QUEUES:
-            run_waiting_jobs(queue)
+    # A heartbeat has a connection of its own, which would wait for the test's transaction to end.
+    with patch.object(runner, "BEAT_EVERY_S", 3600 if connection.in_atomic_block else runner.BEAT_EVERY_S):
+        while Job.objects.filter(state__in=Job.UNDER_WAY).exists():
+            for queue in QUEUES:
+                runner.run_waiting_jobs(queue)
 
 
 def client_for(member):

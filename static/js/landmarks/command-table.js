@@ -182,7 +182,7 @@ function seeing(editor) {
     hide: { label: "Hide points while held", keys: ["h"], pressed: () => switches.hidden, run: () => (switches.hidden = true), release: () => (switches.hidden = false) },
     numbers: { label: "Numbers", keys: ["v"], ...switching(editor, "numbers") },
     loupe: { label: "Loupe", keys: ["m"], ...switching(editor, "loupe") },
-    depth: { label: "Depth", keys: ["g"], enabled: () => Boolean(picture.source.depth_url), pressed: () => picture.showsDepth, run: () => picture.toggleDepth() },
+    depth: { label: "Depth", keys: ["Shift+v"], enabled: () => Boolean(picture.source.depth_url), pressed: () => picture.showsDepth, run: () => picture.toggleDepth() },
     earlier: { label: "Look a frame earlier", keys: [","], repeats: true, run: () => picture.scrubTo(picture.offset - 1) },
     later: { label: "Look a frame later", keys: [".", ";"], repeats: true, run: () => picture.scrubTo(picture.offset + 1) },
   };
