@@ -59,7 +59,8 @@ def read_filing_sheet(path: Path) -> Iterator[SheetRow]:
     except NoSuchTable:
         raise NoSuchTable(
             f"{path}: has no columns that facegold knows. A sheet of recordings needs one headed file and "
-            "one headed participant, and may have group, visit, task and consent."
+            "one headed participant, and may have group, visit, task and consent. A tracker’s file goes on a "
+            "recording’s Eyebrows page."
         ) from None
     columns = {
         field: next((name for name in names if name in header.places), "")
