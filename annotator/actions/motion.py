@@ -20,7 +20,8 @@ def _basis(recording: Recording) -> str:
     return repr((recording.task_id, recording.trim, recording.followed, recording.face_share))
 
 
-def _accept(recording: Recording) -> None:
+def _accept(recording: Recording, *, by: User | None) -> None:
+    record(by, "key_frames.accepted", recording)
     recording.key_frames.update(proposed=False)
     Recording.objects.filter(pk=recording.pk).update(key_frames_chosen=True)
     queue_job(Job.Kind.PRE_LABEL, recording.study, recording)
@@ -61,9 +62,9 @@ def analyse_recording(recording: Recording, *, asked: bool = False) -> None:
             is_sure = has_protocol(recording) and not motion.doubts
             motion.automatic = is_sure and not asked and not recording.key_frames_chosen
             if motion.automatic:
-                record(None, "key_frames.accepted", recording)
-                _accept(recording)
-            queue_planning(recording.study)
+                _accept(recording, by=None)
+            else:
+                queue_planning(recording.study)
         motion.save()
 
 
@@ -78,8 +79,7 @@ def accept_proposals(recording: Recording, *, by: User) -> None:
     """It also vouches for the repetitions, whose kinematics then count."""
     lock_study(recording.study)
     Motion.objects.filter(recording=recording).update(confirmed=True)
-    record(by, "key_frames.accepted", recording)
-    _accept(recording)
+    _accept(recording, by=by)
 
 
 @transaction.atomic
@@ -89,8 +89,7 @@ def accept_all_waiting(study: Study, *, by: User) -> None:
 
     lock_study(study)
     for recording in waiting_for_review(study):
-        record(by, "key_frames.accepted", recording)
-        _accept(recording)
+        _accept(recording, by=by)
 
 
 @transaction.atomic

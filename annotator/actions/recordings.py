@@ -1,10 +1,9 @@
 """Taking a file in: store it, read it to its end, and only then list it as a recording."""
 
-import hashlib
 import os
 import shutil
 from contextlib import ExitStack, suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
@@ -20,6 +19,7 @@ from annotator.actions.key_frames import add_key_frames
 from annotator.actions.locks import lock_study
 from annotator.actions.tracks import note_track
 from annotator.actions.uploads import check_arrived, end_upload
+from annotator.core.checksums import sha256_of
 from annotator.core.errors import BadInput, MissingLibrary
 from annotator.core.file_names import Filing, filing_from_name
 from annotator.formats.archives import unpack
@@ -38,15 +38,14 @@ def checksum(path: Path) -> str:
     with path.open("rb+") as file:
         # An upload is acknowledged next, and its sender may then delete their copy.
         os.fsync(file.fileno())
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return sha256_of(path)
 
 
 def receive_upload(
     study: Study, source: Path, file_name: str, given: Filing, *, by: User | None
 ) -> Job | str:
     """Move the file into the study and queue its reading. A duplicate gives the first copy's name instead."""
-    guessed = filing_from_name(file_name, set(study.tasks.values_list("code", flat=True)))
-    filing = replace(guessed, **{field: value for field, value in asdict(given).items() if value})
+    filing = given | filing_from_name(file_name, set(study.tasks.values_list("code", flat=True)))
     sha256 = checksum(source)
     with transaction.atomic():
         lock_study(study)

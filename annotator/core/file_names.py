@@ -133,3 +133,8 @@ def pattern_from_example(name: str, roles: Sequence[str]) -> str:
             text += separator + (f"{{{role}}}" if role else "*")
         last = role
     return re.sub(r"^(\*/)+", "", text) if any(roles) else ""
+
+
+def natural_order(name: str) -> list[str]:
+    """A sort key that puts V2 before V10."""
+    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", name)]

@@ -13,7 +13,7 @@ from annotator.formats.archives import pack, unpack
 from annotator.formats.documents import files_under
 from annotator.formats.filing_sheets import SheetRow, read_filing_sheet
 from annotator.formats.interval_files import READERS, read_marks
-from annotator.formats.manifest import LITTER, MANIFEST, MARK
+from annotator.formats.manifest import BESIDE_THE_GOLD, LITTER, MANIFEST, MARK
 from annotator.formats.marks import MarkFile
 from annotator.formats.neuroface_folder import FRAMES, Folder, neuroface_recordings
 from annotator.formats.records import Filed
@@ -23,7 +23,6 @@ from annotator.vision.suffixes import DEPTH_SUFFIXES, INTRINSICS, PHOTO_SUFFIXES
 # A file of these kinds was probably meant to be read, so it is told why it cannot be.
 SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 ANNOTATION_SUFFIXES = (".json", ".xml", ".npy", ".npz")
-BESIDE_THE_GOLD = ("about", "not_gold", "engine_output")
 SET_UP_FILES = ("label_studio_config.xml", "cvat_labels.json", "labels.json")
 SHEETS_OF_AN_EXPORT = ("about/recordings.csv", "about/participants.csv")
 
@@ -71,8 +70,10 @@ class Contents:
     def _without_depth_folders(self, files: list[Path], scratch: Path) -> list[Path]:
         """Each becomes one file, which is a recording like any other."""
         folders = {file.parent: list[Path]() for file in files if file.name == INTRINSICS}
+        if not folders:
+            return files
         rest: list[Path] = []
-        for file in files if folders else ():
+        for file in files:
             next((folders[parent] for parent in file.parents if parent in folders), rest).append(file)
         for folder, own in folders.items():
             base = _place_for(scratch, [(file, file.stat().st_size, file.stat().st_mtime_ns) for file in own])
@@ -82,7 +83,7 @@ class Contents:
                 pack(folder, own, target)
             self._show_from(base)
             self.videos.append(target)
-        return rest if folders else files
+        return rest
 
     def add(self, path: Path, base: Path, scratch: Path, *, open_zips: bool = True) -> None:
         self._show_from(base)

@@ -3,7 +3,6 @@
 import hashlib
 import io
 import json
-import os
 import shutil
 import zipfile
 import zlib
@@ -34,18 +33,6 @@ class Verdict(NamedTuple):
     subject: str
     checked: int
     findings: list[Finding]
-
-
-def gold_only(files: list[Path]) -> list[Path]:
-    """Less those that an export keeps beside its gold, which must not be read back in as answers."""
-    roots = [file.parent for file in files if file.name == MANIFEST]
-    beside = tuple(f"{root / name}{os.sep}" for root in roots for name in BESIDE_THE_GOLD)
-    return [file for file in files if not str(file).startswith(beside)]
-
-
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 class _Hashed(io.BufferedIOBase):

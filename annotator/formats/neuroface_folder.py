@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from annotator.core.errors import BadInput
+from annotator.core.file_names import natural_order
 from annotator.formats.documents import files_under
 from annotator.formats.face_points import (
     FILING,
@@ -57,10 +58,6 @@ def _write_faces(sink: Sink, name: Name, faces: Iterable[FaceRecord]) -> None:
     sink.put(f"{name.folder}/{BOXES}/{name.stem}.txt", "".join(boxes))
 
 
-def _in_natural_order(rater: str) -> list[str]:
-    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", rater)]
-
-
 def _write_sheets(sink: Sink, names: Names, ratings: Iterable[RatingRecord]) -> None:
     groups: defaultdict[str, dict[str, dict[str, RatingRecord]]] = defaultdict(dict)
     aspects: dict[str, str] = {}
@@ -71,7 +68,7 @@ def _write_sheets(sink: Sink, names: Names, ratings: Iterable[RatingRecord]) -> 
             groups[name.group].setdefault(rating.recording, {})[rating.rater] = rating
             aspects |= {key: "ROM" if key == "rom" else key.capitalize() for key in rating.scores}
             everyone.add(rating.rater)
-    raters = sorted(everyone, key=_in_natural_order)
+    raters = sorted(everyone, key=natural_order)
 
     def row(start: list[Cell], blocks: Iterable[list[Cell]]) -> str:
         return cells_xml(start + [cell for block in blocks for cell in (None, *block)][1:])

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import click
 
+from annotator.core.checksums import sha256_of
 from annotator.core.errors import BadInput
 from annotator.vision import weights
 from annotator.vision.engines import catalog
@@ -79,7 +80,7 @@ def verify() -> None:
 
 
 def _describe(engine: str, file: Path) -> str:
-    other = engine == "fan" and not weights.is_published_fan(weights.sha256_of(file))
+    other = engine == "fan" and not weights.is_published_fan(sha256_of(file))
     return f"{file.name} ({file.stat().st_size / 1e6:.1f} MB{', not the published 2DFAN-4' if other else ''})"
 
 

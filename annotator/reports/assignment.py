@@ -8,6 +8,7 @@ from django.urls import reverse
 
 from annotator.access import blinding, scope
 from annotator.access.review import queue
+from annotator.core.disagreement import Answer
 from annotator.models import Assignment, KeyFrame
 from annotator.reports.frames import tracked_motion
 from annotator.reports.review import (
@@ -22,7 +23,6 @@ from annotator.reports.timeline import IntervalWork, interval_work
 
 CONTEXT_FRAMES = 15
 Points = list[list[float]]
-Answer = dict[str, Any]
 
 
 class StudyInfo(TypedDict):

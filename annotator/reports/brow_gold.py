@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from annotator.access.blinding import visible_answers
+from annotator.core.disagreement import intervals_of
 from annotator.core.intervals import Interval
 from annotator.models import Assignment, Member, Recording
 from annotator.reports.gold import gold_of
@@ -19,10 +20,6 @@ class GoldEvents(NamedTuple):
     started_from: UUID | None
     """The suggestions that one of the people behind it was shown."""
     watched: bool
-
-
-def intervals_of(answer: dict[str, Any]) -> list[Interval]:
-    return [Interval(**marked) for marked in answer["intervals"]]
 
 
 def answer_of(intervals: Sequence[Interval], frame_count: int) -> dict[str, Any]:

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 from django.db.models import Count, OuterRef, QuerySet, Subquery
 
 from annotator.access.blinding import marked_blind, visible_answers
+from annotator.core.disagreement import intervals_of
 from annotator.core.intervals import Interval
 from annotator.models import Assignment, BrowSuggestions, Member, Recording
 from annotator.models.review import ANSWERING
-from annotator.reports.brow_gold import gold_events, intervals_of
+from annotator.reports.brow_gold import gold_events
 
 GAINS = {"f1": "F1", "precision": "Precision", "recall": "Recall"}
 

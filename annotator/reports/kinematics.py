@@ -1,6 +1,5 @@
 """Kinematics in their units: for one recording, by visit, and beside the clinicians' scores."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from statistics import fmean
@@ -10,6 +9,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from annotator.access.blinding import measurable, visible_answers
+from annotator.core.file_names import natural_order
 from annotator.core.scale import TOTAL
 from annotator.models import Assignment, Member, Motion, Participant, Revision
 from annotator.reports.agreement.table import Column, Table, decimal
@@ -64,10 +64,6 @@ def measured(admin: Member) -> QuerySet[Motion]:
     return rows.select_related("recording__task", "recording__participant").defer("curve", "repetitions")
 
 
-def _in_natural_order(visit: str) -> list[str]:
-    return [part.zfill(12) if part.isdecimal() else part for part in re.split(r"(\d+)", visit.casefold())]
-
-
 def by_visit(admin: Member, participant: Participant) -> dict[str, Any]:
     """In millimetres only if every recording has depth, so that visits can be compared."""
     motions = list(measured(admin).filter(recording__participant=participant))
@@ -82,7 +78,7 @@ def by_visit(admin: Member, participant: Participant) -> dict[str, Any]:
         }
         for one in counted
     ]
-    rows.sort(key=lambda row: (_in_natural_order(row["visit"]), row["task"]))
+    rows.sort(key=lambda row: (natural_order(row["visit"].casefold()), row["task"]))
     return {"rows": rows, "unit": "mm" if in_mm else EYE_UNIT, "waiting": len(motions) - len(counted)}
 
 

@@ -10,6 +10,7 @@ from annotator.access.blinding import measurable
 from annotator.core.geometry import Floats
 from annotator.core.motion.analysis import Analysis, analyse
 from annotator.core.motion.signals import SIGNAL_NAMES, SIGNAL_OF_TASK, Steadied, steadied
+from annotator.core.motion.speech import LOUDNESS_PER_S
 from annotator.core.motion.varied import varied_frames
 from annotator.models import Job, Member, Motion, Recording
 from annotator.models.brows import waveform_path
@@ -85,13 +86,13 @@ def _varied(path: Path, _changed_at: int, trim: tuple[int, int], count: int) -> 
     return frames[varied_frames(face, np.asarray(track.sharpness[frames], np.float64), count)].tolist()
 
 
-def _loudness(recording: Recording) -> Floats | None:
+def _loudness(recording: Recording, times_s: Floats) -> Floats | None:
     path = waveform_path(recording)
     level = np.fromfile(path, np.uint8).astype(np.float64) if path.exists() else np.zeros(1)
     if level.max() < SILENT_BELOW:
         return None
-    first_s, end_s = recording.files.times_s()[[recording.trim[0], recording.trim[1] + 1]]
-    level[: int(100 * first_s)] = level[int(100 * end_s) + 1 :] = 0
+    first_s, end_s = times_s[[recording.trim[0], recording.trim[1] + 1]]
+    level[: int(LOUDNESS_PER_S * first_s)] = level[int(LOUDNESS_PER_S * end_s) + 1 :] = 0
     return level
 
 
@@ -117,7 +118,7 @@ def findings_of(recording: Recording) -> Findings:
 
     task, times_s = recording.task, recording.files.times_s()
     fields: dict[str, Any] = {"signal": "", "curve": [], "repetitions": [], "summary": None, "doubts": []}
-    loudness = _loudness(recording) if task and task.is_speech else None
+    loudness = _loudness(recording, times_s) if task and task.is_speech else None
     checks, proposed = timing_checks(times_s), []
     if task and task.is_speech and loudness is None and not recording.is_photo:
         checks["No sound"] = "A speech task was recorded without sound."

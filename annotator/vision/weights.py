@@ -1,6 +1,5 @@
 """The models folder: which weights are in it, and how they get there. Needs the standard library only."""
 
-import hashlib
 import os
 import re
 import shutil
@@ -19,6 +18,7 @@ from pathlib import Path
 import platformdirs
 from tqdm import tqdm
 
+from annotator.core.checksums import sha256_of
 from annotator.core.errors import BadInput
 from annotator.vision.atomic import replacing
 
@@ -53,11 +53,6 @@ def models_folder() -> Path:
     return (
         Path(named).expanduser() if named else platformdirs.user_data_path("facegold") / "models"
     ).resolve()
-
-
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def installed_files(engine: str) -> list[Path]:

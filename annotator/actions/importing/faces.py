@@ -11,8 +11,9 @@ import numpy as np
 from annotator.actions.imported_faces import ImportedFace, points_checksum, store_faces
 from annotator.actions.importing.placing import Placer, first_frame_number
 from annotator.actions.importing.report import FACES, PRE_LABELS, Options, Report, file_of
-from annotator.actions.importing.rounds import Answer, Rounds
+from annotator.actions.importing.rounds import Rounds
 from annotator.actions.importing.targets import Target
+from annotator.core.disagreement import Answer
 from annotator.core.errors import BadInput
 from annotator.core.geometry import Floats
 from annotator.core.scheme import MIRROR

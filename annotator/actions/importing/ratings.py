@@ -5,8 +5,9 @@ from collections import defaultdict
 from annotator.actions.imported_answers import ImportedAnswer, import_answers, outside_member
 from annotator.actions.importing.placing import Placer
 from annotator.actions.importing.report import RATINGS, Report
-from annotator.actions.importing.rounds import Answer, Rounds
+from annotator.actions.importing.rounds import Rounds
 from annotator.actions.importing.targets import Target
+from annotator.core.disagreement import Answer
 from annotator.core.errors import BadInput
 from annotator.core.scale import Scale
 from annotator.formats.import_contents import Source

@@ -2,14 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from annotator.access.scope import REVIEWS
 from annotator.actions.imported_answers import begun_work, free_round
 from annotator.actions.importing.targets import Target
+from annotator.core.disagreement import Answer
 from annotator.models import Assignment, Study
-
-Answer = dict[str, Any]
 
 
 class Held(NamedTuple):
@@ -19,7 +18,7 @@ class Held(NamedTuple):
 
 
 class Rounds:
-    """`same` tells a copy of an answer. Two raters can truly give the same scores, so ratings have none."""
+    """`same` tells whether two answers of this kind say the same."""
 
     def __init__(
         self,

@@ -11,10 +11,10 @@ from typing import Any, Generic, TypeVar
 
 from django.db.models import Model
 
+from annotator.core.checksums import sha256_of
 from annotator.core.errors import BadInput
 from annotator.core.file_names import Filing
 from annotator.formats.import_contents import Contents
-from annotator.formats.manifest import sha256_of
 from annotator.models import AuditEvent, Recording, Study
 from annotator.vision.suffixes import DEPTH_SUFFIXES, PHOTO_SUFFIXES, VIDEO_SUFFIXES
 

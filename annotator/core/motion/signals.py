@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from annotator.core.brows.signals import MAD_TO_SD
 from annotator.core.geometry import Floats
 
 RIGHT_EYE, LEFT_EYE = [36, 39], [42, 45]
@@ -14,7 +15,6 @@ SAMPLE_FRAMES = 500
 KERNEL_REACH = 3
 # A cubic needs a few frames under the kernel.
 NARROWEST_STEPS = 0.6
-MAD_TO_SD = 1.4826
 
 SIGNAL_OF_TASK = {
     **dict.fromkeys(("BBP", "PA", "PATAKA", "OPEN"), "opening"),

@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
+from annotator.core.disagreement import intervals_of
 from annotator.core.intervals_agreement import (
     Counts,
     compare_people,
@@ -15,7 +16,7 @@ from annotator.core.intervals_agreement import (
     summarise_suggestions,
 )
 from annotator.models import Assignment, BrowMethod, BrowSuggestions, Member, Recording
-from annotator.reports.brow_gold import GoldEvents, gold_events, intervals_of
+from annotator.reports.brow_gold import GoldEvents, gold_events
 
 Start = Assignment.Start
 STARTS = {

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from annotator.core.disagreement import placed_points
 from annotator.core.geometry import Floats, nrmse_between_pct
 from annotator.core.scheme import CONTOURS
 from annotator.models import Assignment
-from annotator.reports.agreement.study import START_NAMES, placed_points
+from annotator.reports.agreement.study import START_NAMES
 
 MARGIN = 0.15
 

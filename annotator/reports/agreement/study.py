@@ -12,6 +12,7 @@ from django.db.models import Count, QuerySet
 
 from annotator.access.blinding import unanswered, visible_answers
 from annotator.core import bootstrap, neuroface
+from annotator.core.disagreement import placed_points
 from annotator.core.landmark_summary import Frame, summarise_landmarks
 from annotator.core.rating_summary import Rating, summarise_ratings
 from annotator.core.scheme import MIRROR
@@ -171,12 +172,6 @@ class Answer(NamedTuple):
     start: str
     carried: bool
     points: bootstrap.Floats
-
-
-def placed_points(answer: dict[str, Any]) -> bootstrap.Floats:
-    points = np.array(answer["points"], dtype=np.float64)
-    points[answer["unplaceable"]] = np.nan
-    return points
 
 
 def _answered_twice(

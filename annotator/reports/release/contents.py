@@ -8,13 +8,13 @@ from typing import IO, Any, Generic, NamedTuple, TypeVar
 import numpy as np
 
 from annotator.access.releases import Shareable
+from annotator.core.checksums import sha256_of
 from annotator.core.disagreement import Answer, intervals_of, is_usable
 from annotator.core.errors import BadInput
 from annotator.core.geometry import Floats
 from annotator.core.intervals import other_way_round
 from annotator.core.scale import Scale
 from annotator.core.scheme import MIRROR
-from annotator.formats.manifest import sha256_of
 from annotator.formats.records import DataSet, FaceRecord, Filed, RatingRecord
 from annotator.formats.spool import Spool
 from annotator.models import Assignment

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from annotator.access.releases import Shareable
+from annotator.core.checksums import sha256_of
 from annotator.core.scheme import POINT_COUNT
 from annotator.formats.face_points import FILING, filing_of
-from annotator.formats.manifest import ManifestSink, sha256_of
+from annotator.formats.manifest import ManifestSink
 from annotator.formats.spool import Spool
 from annotator.formats.tables import write_csv
 from annotator.formats.tidy import EXCEL_ENCODING

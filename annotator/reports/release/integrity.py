@@ -11,9 +11,10 @@ from pathlib import Path
 from django.conf import settings
 from django.db import connection
 
+from annotator.core.checksums import sha256_of
 from annotator.core.disagreement import Answer
 from annotator.core.errors import BadInput
-from annotator.formats.manifest import LITTER, Finding, Verdict, sha256_of, verify_export
+from annotator.formats.manifest import LITTER, Finding, Verdict, verify_export
 from annotator.models import Export, Job, Recording, ReleasedRecording, Study, TrackerImport
 from annotator.models.brows import brow_folder
 from annotator.models.releases import exports_folder

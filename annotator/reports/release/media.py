@@ -10,9 +10,10 @@ from pathlib import Path
 import numpy as np
 
 from annotator.access.releases import Shareable
+from annotator.core.checksums import sha256_of
 from annotator.core.errors import BadInput
 from annotator.core.scheme import MIRROR
-from annotator.formats.manifest import ENGINE_OUTPUT, ManifestSink, sha256_of
+from annotator.formats.manifest import ENGINE_OUTPUT, ManifestSink
 from annotator.formats.records import Media
 from annotator.formats.registry import FORMATS
 from annotator.formats.track_csv import TrackRow, write_track_csv

@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, cast
 
+from annotator.core.checksums import sha256_of
 from annotator.core.errors import BadInput
 from annotator.vision import weights
 from annotator.vision.weights import MissingWeights, supply_hint
@@ -109,9 +110,7 @@ def add_weights(source: Path) -> tuple[str, list[Path]]:
     with _naming_system_libraries():
         from annotator.vision.engines.fan import read_network
     read_network(source)
-    name = (
-        source.name if weights.promised_sha256(source.name) else f"fan-{weights.sha256_of(source)[:10]}.pth"
-    )
+    name = source.name if weights.promised_sha256(source.name) else f"fan-{sha256_of(source)[:10]}.pth"
     return "fan", [weights.install_file(source, name)]
 
 

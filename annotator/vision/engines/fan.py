@@ -9,10 +9,11 @@ from face_alignment import utils as published
 from face_alignment.models import FAN
 from numpy.typing import NDArray
 
+from annotator.core.checksums import sha256_of
 from annotator.core.errors import BadInput
 from annotator.core.scheme import MIRROR
 from annotator.vision.engines.interface import Box, Engine, Face, Floats, Pixels, box_around, check_box
-from annotator.vision.weights import MAX_FILE_BYTES, sha256_of
+from annotator.vision.weights import MAX_FILE_BYTES
 
 Heatmaps = NDArray[np.float32]
 

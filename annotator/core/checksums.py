@@ -1,0 +1,9 @@
+"""The checksum by which videos, weights and exported files are known."""
+
+import hashlib
+from pathlib import Path
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
