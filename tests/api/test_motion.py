@@ -1,6 +1,5 @@
 """Proposals, checks, mirroring and kinematics in a study, on clips that the real tracker reads."""
 
-import av
 import cv2
 import numpy as np
 import pytest
@@ -14,6 +13,7 @@ from annotator.core.scheme import MIRROR
 from annotator.models import Motion, Plan
 from annotator.reports.planning import Design
 from tests.support import studies as make
+from tests.support.clips import beside_a_smaller_one, write_pictures
 from tests.support.engines import portrait
 from tests.support.exports import download, freeze, table, zip_bytes
 from tests.support.performances import performed, write_clip
@@ -106,24 +106,6 @@ def test_the_plan_takes_varied_frames_of_a_video_without_a_task(models_folder, s
     frames = list(recording.key_frames.values_list("frame_index", flat=True))
     assert (len(frames), study.assignments.count()) == (3, 3)
     assert np.ptp(SMILES.performance.amounts.max(axis=1)[frames]) > 0.6
-
-
-def write_pictures(path, picture, times=range(40)):
-    with av.open(str(path), "w") as container:
-        video = container.add_stream("libx264", 25, options={"preset": "ultrafast"})
-        video.height, video.width = picture.shape[:2]
-        for time in times:
-            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), "rgb24")
-            frame.pts = time
-            container.mux(video.encode(frame))
-        container.mux(video.encode())
-    return path
-
-
-def beside_a_smaller_one(picture):
-    return np.hstack(
-        [picture, np.pad(cv2.resize(picture[:, ::-1], (200, 200)), ((28, 28), (28, 28), (0, 0)))]
-    )
 
 
 @pytest.mark.parametrize(

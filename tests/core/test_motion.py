@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.spatial.transform import Rotation
 
 from annotator.core.motion.analysis import analyse
 from annotator.core.motion.signals import smoothed, steadied
@@ -158,3 +159,12 @@ def test_varied_frames_are_sharp_and_span_the_movement():
     opening = truth.performance.amounts.max(axis=1)
     assert (len(set(frames)), all(frame % 3 for frame in frames)) == (4, True)
     assert np.ptp(opening[frames]) > 0.8 * opening.max()
+
+
+@pytest.mark.parametrize("turn_deg", [-40, 0, 20])
+def test_a_heads_turn_is_measured_to_either_side(turn_deg):
+    flat = performed("OPEN", 0).points
+    turned = Rotation.from_euler("y", turn_deg, degrees=True).as_matrix()
+    points = np.dstack([flat, np.zeros(flat.shape[:2])]) @ turned
+
+    assert steadied(points).turn_deg == pytest.approx(abs(turn_deg), abs=0.5)

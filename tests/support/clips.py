@@ -118,3 +118,21 @@ def _tone(start_s, end_s, beep_at_s):
     frame = av.AudioFrame.from_ndarray(samples[None].astype(np.float32), "fltp", "mono")
     frame.sample_rate, frame.pts, frame.time_base = SOUND_RATE, first, Fraction(1, SOUND_RATE)
     return frame
+
+
+def write_pictures(path, picture, times=range(40)):
+    with av.open(str(path), "w") as container:
+        video = container.add_stream("libx264", 25, options={"preset": "ultrafast"})
+        video.height, video.width = picture.shape[:2]
+        for time in times:
+            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), "rgb24")
+            frame.pts = time
+            container.mux(video.encode(frame))
+        container.mux(video.encode())
+    return path
+
+
+def beside_a_smaller_one(picture):
+    return np.hstack(
+        [picture, np.pad(cv2.resize(picture[:, ::-1], (200, 200)), ((28, 28), (28, 28), (0, 0)))]
+    )
