@@ -12,12 +12,13 @@ from benchmarks.figure import Figure
 # Each module has measure(), which yields figures.
 GROUPS = {
     "ingest": ["tracking", "ingest"],
-    "fan": ["fan"],
+    "fan": ["fan", "slim", "corrections", "tuning", "bias"],
     "editor": ["refit", "editor"],
     "rating": ["rating", "agreement"],
     "brows": ["brows", "timeline"],
     "motion": ["motion"],
     "release": ["release", "formats"],
+    "load": ["load", "backup"],
 }
 
 

@@ -11,12 +11,18 @@ from annotator.core.errors import BadInput
 # Each module defines a click command of the module's own name.
 SUBCOMMANDS = {
     "serve": "webapp.serve",
+    "scheduler": "webapp.scheduler",
     "link": "annotator.management.link",
     "import": "annotator.management.importing",
     "record": "annotator.management.record",
     "release": "annotator.management.release",
     "export": "annotator.management.export",
     "verify": "annotator.management.verify",
+    "backup": "annotator.management.backup",
+    "restore": "annotator.management.restore",
+    "move": "annotator.management.move",
+    "bias": "annotator.management.bias",
+    "train": "annotator.management.train",
     "landmarks": "annotator.management.landmarks",
     "brows": "annotator.management.brows",
     "agreement": "annotator.management.agreement",

@@ -4,8 +4,10 @@ from collections.abc import Callable
 
 from annotator.actions import (
     agreement,
+    bias,
     brow_method,
     brows,
+    corrections,
     demo,
     exports,
     imports,
@@ -16,6 +18,7 @@ from annotator.actions import (
     releases,
     review_items,
     tracks,
+    tuning,
 )
 from annotator.actions.jobs import Progress
 from annotator.core.file_names import Filing
@@ -49,6 +52,9 @@ HANDLERS: dict[str, Callable[[Job, Progress], object]] = {
     Job.Kind.BROW_REFIT: lambda job, progress: brow_method.propose_weights(
         job.study.members.get(pk=job.details["admin"]), progress
     ),
+    Job.Kind.LEARN: corrections.run_learning_job,
+    Job.Kind.FINE_TUNE: tuning.run_tuning_job,
+    Job.Kind.BIAS: bias.run_bias_job,
     Job.Kind.PLAN: lambda job, _: planning.extend_plan(job.study),
     Job.Kind.REVIEW: lambda job, progress: review_items.update_queue(job.study, progress, **job.details),
     Job.Kind.AGREEMENT: lambda job, _: agreement.refresh_agreement(job.study),

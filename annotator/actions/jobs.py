@@ -34,7 +34,9 @@ QUEUES = {
     "engines": (
         Job.Kind.PRE_LABEL,
         Job.Kind.BROW_REFIT,
+        Job.Kind.LEARN,
     ),
+    "training": (Job.Kind.FINE_TUNE, Job.Kind.BIAS),
 }
 WAKE_TASK = "facegold.wake"
 MAX_ATTEMPTS = 3

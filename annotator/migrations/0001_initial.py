@@ -39,6 +39,9 @@ class Migration(migrations.Migration):
                             ("pre_label", "Pre-labelling"),
                             ("brows", "Suggesting eyebrow events"),
                             ("brow_refit", "Refitting the eyebrow detector"),
+                            ("learn", "Learning from corrections"),
+                            ("fine_tune", "Fine-tuning"),
+                            ("bias", "Scoring engines"),
                             ("plan", "Handing out new work"),
                             ("agreement", "Measuring agreement"),
                             ("review", "Filling the review queue"),
@@ -119,6 +122,35 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ["code"],
+            },
+        ),
+        migrations.CreateModel(
+            name="PredictionSet",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("name", models.CharField(max_length=80)),
+                (
+                    "origin",
+                    models.CharField(
+                        choices=[
+                            ("engine", "Engine"),
+                            ("imported", "Imported"),
+                            ("loso", "Loso"),
+                            ("ltgo", "Ltgo"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("engine", models.CharField(blank=True, max_length=40)),
+                ("weights_sha256", models.CharField(blank=True, max_length=64)),
+                ("trained_on", models.CharField(blank=True, max_length=40)),
+            ],
+            options={
+                "abstract": False,
             },
         ),
         migrations.CreateModel(
@@ -349,6 +381,34 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="agreement_report",
                         to="annotator.member",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Prediction",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("points", models.JSONField(null=True)),
+                (
+                    "key_frame",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="predictions",
+                        to="annotator.keyframe",
+                    ),
+                ),
+                (
+                    "prediction_set",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="predictions",
+                        to="annotator.predictionset",
                     ),
                 ),
             ],
@@ -928,6 +988,15 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="predictionset",
+            name="study",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="prediction_sets",
+                to="annotator.study",
+            ),
+        ),
+        migrations.AddField(
             model_name="participant",
             name="study",
             field=models.ForeignKey(
@@ -1170,6 +1239,12 @@ class Migration(migrations.Migration):
             model_name="user",
             constraint=models.UniqueConstraint(
                 django.db.models.functions.text.Lower("username"), name="one_user_per_name"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="prediction",
+            constraint=models.UniqueConstraint(
+                fields=("prediction_set", "key_frame"), name="one_prediction_per_frame"
             ),
         ),
         migrations.AddConstraint(

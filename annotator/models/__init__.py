@@ -1,8 +1,10 @@
 """Tables and their constraints."""
 
+from annotator.models import bias, corrections, covariates, credentials, tuning, withdrawals, workers  # noqa: F401
+from annotator.models.audit import AuditEvent
 from annotator.models.brows import BrowMethod, BrowSuggestions, TrackerImport
 from annotator.models.imports import Import, Upload
-from annotator.models.jobs import AgreementReport, AuditEvent, Job
+from annotator.models.jobs import AgreementReport, Job
 from annotator.models.motion import Motion
 from annotator.models.people import Link, Member, User
 from annotator.models.recordings import KeyFrame, Participant, PreLabel, Recording

@@ -1,7 +1,7 @@
 from django.db import models
 
 from annotator.models.base import Opaque
-from annotator.models.people import Member, User
+from annotator.models.people import Member
 from annotator.models.recordings import Recording
 from annotator.models.studies import Study
 
@@ -18,6 +18,9 @@ class Job(Opaque):
         PRE_LABEL = "pre_label", "Pre-labelling"
         BROWS = "brows", "Suggesting eyebrow events"
         BROW_REFIT = "brow_refit", "Refitting the eyebrow detector"
+        LEARN = "learn", "Learning from corrections"
+        FINE_TUNE = "fine_tune", "Fine-tuning"
+        BIAS = "bias", "Scoring engines"
         PLAN = "plan", "Handing out new work"
         AGREEMENT = "agreement", "Measuring agreement"
         REVIEW = "review", "Filling the review queue"
@@ -56,13 +59,3 @@ class AgreementReport(models.Model):
     viewer = models.OneToOneField(Member, models.CASCADE, related_name="agreement_report")
     figures = models.JSONField()
     computed_at = models.DateTimeField(auto_now=True)
-
-
-class AuditEvent(models.Model):
-    at = models.DateTimeField(auto_now_add=True)
-    user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
-    action = models.CharField(max_length=60)
-    # Plain identifiers, so that the record outlives what it is about.
-    study_id = models.UUIDField(null=True, db_index=True)
-    subject = models.CharField(max_length=80)
-    details = models.JSONField(default=dict)

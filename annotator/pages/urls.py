@@ -67,4 +67,13 @@ urlpatterns = [
     path("", include("annotator.pages.agreement")),
     path("", include("annotator.pages.review")),
     path("", include("annotator.pages.releases")),
+    path("", include("annotator.pages.sign_in")),
+    path("", include("annotator.pages.audit")),
+    path("", include("annotator.pages.withdrawals")),
+    path("", include("annotator.pages.deletions")),
+    path("", include("annotator.pages.system")),
+    path("", include("annotator.pages.bias")),
+    path("", include("annotator.pages.covariates")),
+    path("", include("annotator.pages.corrections")),
+    path("", include("annotator.pages.tuning")),
 ]

@@ -1,37 +1,13 @@
-"""Settings for both ways to run. The environment chooses; docs/running.md lists its variables."""
-
-import gc
-from pathlib import Path
+"""Applications, middleware, sign-in and the API."""
 
 import django_stubs_ext
-import environ
 
-from annotator.management.folders import data_folder
-from webapp.secret import stored_secret
+from webapp.settings.folders import ASSET_DIR
 
 # Lets annotations such as QuerySet[Study] and ModelSerializer[Study] be evaluated.
 django_stubs_ext.monkeypatch()
 
-# Imports and exports make many lists and few cycles, and at the default of 700 they keep the collector busy.
-gc.set_threshold(50_000)
-
-env = environ.Env()
-PACKAGE_DIR = Path(__file__).resolve().parent
-# A wheel carries static/ and templates/ inside this package; a checkout has them beside it.
-ASSET_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
-
-DATA_DIR = data_folder()
-DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
-MEDIA_ROOT = DATA_DIR / "media"
-FILE_UPLOAD_TEMP_DIR = DATA_DIR / "incoming"
-FILE_UPLOAD_TEMP_DIR.mkdir(exist_ok=True)
-FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.TemporaryFileUploadHandler"]
-MAX_UPLOAD_BYTES = 20 * 1024**3
-
-SECRET_KEY = env.str("FACEGOLD_SECRET_KEY", default="") or stored_secret(DATA_DIR / "secret-key")
 DEBUG = False
-ALLOWED_HOSTS = env.list("FACEGOLD_HOSTS", default=["127.0.0.1", "localhost"])
-
 INSTALLED_APPS = [
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -78,36 +54,6 @@ WHITENOISE_USE_FINDERS = True
 # Script names carry no version, so a browser asks whether they changed and never mixes two releases.
 WHITENOISE_MAX_AGE = 0
 
-if env.str("DATABASE_URL", default=""):
-    DATABASES = {"default": env.db()}
-else:
-    DATABASES = {
-        "default": {
-            "ENGINE": "django.db.backends.sqlite3",
-            "NAME": DATA_DIR / "facegold.sqlite3",
-            "OPTIONS": {
-                "transaction_mode": "IMMEDIATE",
-                "timeout": 60,
-                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
-            },
-        }
-    }
-DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
-DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-
-EMBEDDED_BROKER = DATA_DIR / "broker.sqlite3"
-CELERY = {
-    "broker_url": env.str("REDIS_URL", default="") or f"sqla+sqlite:///{EMBEDDED_BROKER}",
-    "broker_connection_max_retries": None,
-    "broker_connection_retry_on_startup": True,
-    # A request that finds the broker down gives up at once; the sweeper delivers its job later.
-    "broker_transport_options": {"max_retries": 0},
-    "task_ignore_result": True,
-    "worker_prefetch_multiplier": 1,
-    "worker_enable_remote_control": False,
-    "worker_hijack_root_logger": False,
-}
-
 AUTH_USER_MODEL = "annotator.User"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
@@ -138,13 +84,4 @@ SPECTACULAR_SETTINGS = {
     "VERSION": "1",
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
     "COMPONENT_SPLIT_REQUEST": True,
-}
-
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}},
 }

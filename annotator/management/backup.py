@@ -1,0 +1,3 @@
+import click
+
+backup = click.Command("backup")

@@ -1,0 +1,3 @@
+import click
+
+bias = click.Command("bias")

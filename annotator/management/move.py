@@ -1,0 +1,3 @@
+import click
+
+move = click.Command("move")

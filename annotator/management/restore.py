@@ -1,0 +1,3 @@
+import click
+
+restore = click.Command("restore")

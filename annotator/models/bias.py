@@ -1,0 +1,37 @@
+from django.db import models
+
+from annotator.models.base import Opaque
+from annotator.models.recordings import KeyFrame
+from annotator.models.studies import Study
+
+
+class PredictionSet(Opaque):
+    """One method's points on a study's key frames, for the bias report."""
+
+    class Origin(models.TextChoices):
+        ENGINE = "engine"
+        IMPORTED = "imported"
+        # Fine-tuned without the participant, or without the group, that each frame shows.
+        LOSO = "loso"
+        LTGO = "ltgo"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="prediction_sets")
+    name = models.CharField(max_length=80)
+    origin = models.CharField(max_length=20, choices=Origin)
+    # The engine that made them, or that fine-tuning started from. Empty for imported points.
+    engine = models.CharField(max_length=40, blank=True)
+    weights_sha256 = models.CharField(max_length=64, blank=True)
+    # The group whose faces a LTGO model was trained on.
+    trained_on = models.CharField(max_length=40, blank=True)
+
+
+class Prediction(models.Model):
+    prediction_set = models.ForeignKey(PredictionSet, models.CASCADE, related_name="predictions")
+    key_frame = models.ForeignKey(KeyFrame, models.CASCADE, related_name="predictions")
+    # As the picture shows them, like a pre-label's. Null: no face was found.
+    points = models.JSONField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["prediction_set", "key_frame"], name="one_prediction_per_frame")
+        ]

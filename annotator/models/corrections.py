@@ -1,0 +1,1 @@
+"""What a study has learned from its corrections."""

@@ -1,0 +1,1 @@
+"""What is known of a participant besides their group."""

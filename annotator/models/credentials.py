@@ -1,0 +1,1 @@
+"""What proves who someone is, besides a password."""

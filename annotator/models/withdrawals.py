@@ -1,0 +1,1 @@
+"""Withdrawn participants and deletions that can still be undone."""
