@@ -1215,6 +1215,57 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Tuning",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("saw_withdrawn", models.BooleanField(default=False)),
+                ("number", models.PositiveIntegerField()),
+                ("base", models.CharField(max_length=40)),
+                ("base_sha256", models.CharField(max_length=64)),
+                (
+                    "protocol",
+                    models.CharField(
+                        choices=[
+                            ("folds", "Hold out a fifth of the participants at a time"),
+                            ("loso", "Leave one participant out, within each group (LOSO)"),
+                            ("ltgo", "Train on one group, test on the others (LTGO)"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("epochs", models.PositiveSmallIntegerField()),
+                ("revisions", models.JSONField(default=list)),
+                ("losses", models.JSONField(default=dict)),
+                ("held_out", models.JSONField(null=True)),
+                ("is_ready", models.BooleanField(default=False)),
+                (
+                    "job",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="tuning",
+                        to="annotator.job",
+                    ),
+                ),
+                ("participants", models.ManyToManyField(related_name="+", to="annotator.participant")),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="%(class)ss",
+                        to="annotator.study",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-number"],
+            },
+        ),
+        migrations.CreateModel(
             name="Upload",
             fields=[
                 (
@@ -1458,6 +1509,10 @@ class Migration(migrations.Migration):
                 ),
                 name="shares_are_percentages",
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="tuning",
+            constraint=models.UniqueConstraint(fields=("study", "number"), name="one_tuning_per_number"),
         ),
         migrations.AddConstraint(
             model_name="upload",

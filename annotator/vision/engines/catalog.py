@@ -28,6 +28,7 @@ __all__ = [
     "load_best_engine",
     "load_engine",
     "load_mesh",
+    "load_tuned",
     "supply_hint",
 ]
 
@@ -83,6 +84,15 @@ def load_engine(name: str) -> "Engine":
         fetch_weights(name, insist=False)
     # Weights that are added while a worker runs take effect at its next job.
     return _load(name, tuple((file, file.stat().st_mtime_ns) for file in weights.installed_files(name)))
+
+
+def load_tuned(base: str, file: Path, *, name: str) -> "Engine":
+    """An engine on weights that came from fine-tuning `base`."""
+    from annotator.vision.engines.fan import FanEngine
+
+    engine = FanEngine(file, finder=load_mesh)
+    engine.name = name
+    return engine
 
 
 def load_mesh() -> "MeshEngine":

@@ -18,6 +18,7 @@ Floats = NDArray[np.float64]
 class Face:
     points: Floats  # (68, 2), pixels
     confidence: Floats  # (68,), 0 to 1; the lowest is the likeliest to be wrong
+    method: str = ""  # How the network was run, where there is more than one way
 
 
 class Engine(Protocol):
