@@ -1,3 +1,26 @@
+"""facegold scheduler"""
+
+import signal
+import threading
+from contextlib import suppress
+
 import click
 
-scheduler = click.Command("scheduler")
+from annotator.management.database import data_option, migrate
+
+
+@click.command()
+@data_option
+def scheduler() -> None:
+    """On a server: migrate, then keep recovering lost jobs. `serve` does this by itself."""
+    import django
+
+    django.setup()
+    from annotator.actions.people import ensure_owner
+    from webapp.sweeper import keep_sweeping
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        migrate()
+        ensure_owner()
+        keep_sweeping(threading.Event())

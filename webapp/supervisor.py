@@ -9,12 +9,11 @@ from contextlib import closing, suppress
 from datetime import timedelta
 
 from django.conf import settings
-from django.db import close_old_connections, connection
+from django.db import connection
 
 from annotator.actions.jobs import QUEUES, sweep_jobs, wake
-from annotator.actions.uploads import forget_abandoned_files
+from webapp.sweeper import keep_sweeping
 
-SWEEP_EVERY_S = 5
 log = logging.getLogger(__name__)
 
 
@@ -42,25 +41,15 @@ class Supervisor:
             sweep_jobs(lost_after=timedelta(0))
         self.workers = {queue: start_worker(queue) for queue in QUEUES}
         self.stopping = threading.Event()
-        self.watcher = threading.Thread(target=self.watch, daemon=True)
+        chores = (self.replace_stopped_workers, forget_delivered_messages)
+        self.watcher = threading.Thread(target=keep_sweeping, args=(self.stopping, *chores), daemon=True)
         self.watcher.start()
 
-    def watch(self) -> None:
-        while not self.stopping.wait(SWEEP_EVERY_S):
-            for queue, worker in self.workers.items():
-                if worker.poll() is not None:
-                    log.warning(
-                        "The %s worker stopped (code %s); starting another.", queue, worker.returncode
-                    )
-                    self.workers[queue] = start_worker(queue)
-            try:
-                close_old_connections()
-                sweep_jobs()
-                forget_abandoned_files()
-                forget_delivered_messages()
-            except Exception as error:
-                log.warning("Could not look for lost jobs: %s", error)
-        connection.close()
+    def replace_stopped_workers(self) -> None:
+        for queue, worker in self.workers.items():
+            if worker.poll() is not None:
+                log.warning("The %s worker stopped (code %s); starting another.", queue, worker.returncode)
+                self.workers[queue] = start_worker(queue)
 
     def __exit__(self, *_: object) -> None:
         self.stopping.set()

@@ -7,6 +7,8 @@ from webapp.settings.folders import DATA_DIR, env
 # Imports and exports make many lists and few cycles, and at the default of 700 they keep the collector busy.
 gc.set_threshold(50_000)
 
+# The https address that links for other people must use. Empty: the address of the request at hand.
+SITE_ADDRESS = env.str("FACEGOLD_ADDRESS", default="").rstrip("/")
 ALLOWED_HOSTS = env.list("FACEGOLD_HOSTS", default=["127.0.0.1", "localhost"])
 
 # Set behind nginx, which then sends a media file itself once the access check has passed.
