@@ -5,11 +5,13 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
+from django.conf import settings
+from django.http import Http404, HttpResponse, HttpResponseBase
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
+from annotator.access.sending import whole_file_response
 from annotator.models import Recording
 from annotator.reports.frames import tracked_box
 
@@ -29,13 +31,14 @@ class MediaView(APIView):
 
 
 def file_response(request: Request, path: Path, content_type: str) -> HttpResponseBase:
-    size = path.stat().st_size
+    if settings.MEDIA_ACCEL_PREFIX:
+        return whole_file_response(path, content_type)
     asked = re.fullmatch(r"bytes=(\d{0,18})-(\d{0,18})", request.headers.get("Range", ""))
     if not asked or not any(asked.groups()):
-        whole = FileResponse(path.open("rb"), content_type=content_type, headers={"Accept-Ranges": "bytes"})
-        whole.block_size = 256 * 1024
-        del whole["Content-Disposition"]
+        whole = whole_file_response(path, content_type)
+        whole["Accept-Ranges"] = "bytes"
         return whole
+    size = path.stat().st_size
     if asked[1]:
         first, last = int(asked[1]), min(int(asked[2] or size), size - 1)
     else:

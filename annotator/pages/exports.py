@@ -5,11 +5,13 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
-from django.http import FileResponse, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import content_disposition_header
 
 from annotator.access import scope
 from annotator.access.releases import why_not_downloadable
+from annotator.access.sending import whole_file_response
 from annotator.actions.exports import export_jobs, note_download, request_export
 from annotator.models import Job, Member, Participant, Release
 from annotator.pages.forms import posted
@@ -89,10 +91,10 @@ def export(request: HttpRequest, study_id: UUID) -> HttpResponse:
     return render(request, "export/export.html", context | panel)
 
 
-def download(request: HttpRequest, export_id: UUID) -> FileResponse:
+def download(request: HttpRequest, export_id: UUID) -> HttpResponseBase:
     chosen = get_object_or_404(scope.own_exports(request.user), pk=export_id)
     note_download(chosen)
     name = Choices(**chosen.choices).zip_name(chosen.owner.study, chosen.release)
-    response = FileResponse(chosen.path.open("rb"), as_attachment=True, filename=name)
-    response.block_size = 1024**2
+    response = whole_file_response(chosen.path, "application/zip")
+    response["Content-Disposition"] = str(content_disposition_header(as_attachment=True, filename=name))
     return response

@@ -57,3 +57,16 @@ def test_an_annotator_gets_the_key_frame_and_its_neighbours_but_not_the_video(st
         client.get(url + rest).status_code for rest in ("image?offset=-11", "image?offset=16", "video")
     ]
     assert refused == [404, 400, 404]
+
+
+def test_behind_nginx_a_file_is_named_and_not_sent_and_only_after_the_access_check(study, settings):
+    settings.MEDIA_ACCEL_PREFIX = "/private/"
+    rating = make.assign(make.make_member(study, "clinician"), make.add_recording(study))
+    url, recording = f"/api/assignments/{rating.pk}/video", rating.recording
+
+    own = make.client_for(rating.member).get(url, headers={"Range": "bytes=0-9"})
+    foreign = make.client_for(make.make_member(study, "clinician")).get(url)
+
+    assert (own.status_code, own.content, own["Content-Type"]) == (200, b"", "video/mp4")
+    assert own["X-Accel-Redirect"] == f"/private/media/{study.pk}/{recording.sha256}/proxy.mp4"
+    assert (foreign.status_code, foreign.has_header("X-Accel-Redirect")) == (404, False)
