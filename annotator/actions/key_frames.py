@@ -11,7 +11,9 @@ from annotator.actions.locks import lock_study
 from annotator.core.errors import BadInput
 from annotator.models import Job, KeyFrame, Motion, PreLabel, Recording, Study, User
 from annotator.models.work import STARTED
+from annotator.reports.engines import load_study_engine
 from annotator.reports.frames import tracked_box
+from annotator.vision.engines.catalog import MissingWeights
 
 if TYPE_CHECKING:
     from annotator.vision.engines.interface import Engine
@@ -86,10 +88,8 @@ def pre_label_again(study: Study, *, by: User) -> None:
 
 
 def _engine(study: Study) -> "Engine | None":
-    from annotator.vision.engines.catalog import MissingWeights, load_engine
-
     try:
-        return load_engine(study.engine)
+        return load_study_engine(study)
     except MissingWeights:
         # The overview tells the admin how to supply them; annotation starts from the mean shape meanwhile.
         return None

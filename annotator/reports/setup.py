@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from annotator.access.review import wanting_review
 from annotator.access.scope import REVIEWS
 from annotator.models import Assignment, Job, KeyFrame, Plan, Recording, Revision, Study
-from annotator.vision.engines import catalog
+from annotator.reports.engines import study_engine
 
 
 def scale_is_locked(study: Study) -> bool:
@@ -82,9 +82,9 @@ class EngineTrouble:
 
 def engine_trouble(study: Study) -> EngineTrouble | None:
     # The mesh finds the face for every engine.
-    for engine in dict.fromkeys([study.engine, "mesh"]):
-        if not catalog.is_installed(engine):
-            return EngineTrouble(engine, catalog.supply_hint(engine))
+    for engine in (study_engine(study), study_engine(study, "mesh")):
+        if not engine.is_installed:
+            return EngineTrouble(engine.key, engine.supply_hint)
     if study.jobs.filter(state__in=Job.UNDER_WAY, kind__in=[Job.Kind.TRACK, Job.Kind.PRE_LABEL]).exists():
         return None
     untracked = study.recordings.filter(face_share=None)
