@@ -20,6 +20,21 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Covariate",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("name", models.CharField(max_length=40)),
+                ("is_number", models.BooleanField()),
+            ],
+            options={
+                "ordering": ["created_at", "name"],
+            },
+        ),
+        migrations.CreateModel(
             name="Job",
             fields=[
                 (
@@ -386,6 +401,35 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="CovariateValue",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("visit", models.CharField(blank=True, max_length=40)),
+                ("value", models.CharField(max_length=40)),
+                (
+                    "covariate",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="values",
+                        to="annotator.covariate",
+                    ),
+                ),
+                (
+                    "participant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="covariate_values",
+                        to="annotator.participant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Prediction",
             fields=[
                 (
@@ -678,6 +722,16 @@ class Migration(migrations.Migration):
             options={
                 "ordering": ["position"],
             },
+        ),
+        migrations.AddField(
+            model_name="predictionset",
+            name="release",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="prediction_sets",
+                to="annotator.release",
+            ),
         ),
         migrations.CreateModel(
             name="Export",
@@ -1063,6 +1117,13 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.AddField(
+            model_name="covariate",
+            name="study",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="covariates", to="annotator.study"
+            ),
+        ),
         migrations.CreateModel(
             name="BrowMethod",
             fields=[
@@ -1080,6 +1141,38 @@ class Migration(migrations.Migration):
                     "study",
                     models.OneToOneField(
                         on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotator.study"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="BiasReport",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("engines", models.JSONField(default=list)),
+                ("version", models.PositiveIntegerField(default=1)),
+                ("figures", models.JSONField(null=True)),
+                ("figures_version", models.PositiveIntegerField(default=0)),
+                ("computed_at", models.DateTimeField(null=True)),
+                (
+                    "release",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="bias_report",
+                        to="annotator.release",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="bias_reports",
+                        to="annotator.study",
                     ),
                 ),
             ],
@@ -1293,6 +1386,12 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
+            model_name="covariatevalue",
+            constraint=models.UniqueConstraint(
+                fields=("covariate", "participant", "visit"), name="one_value_per_visit"
+            ),
+        ),
+        migrations.AddConstraint(
             model_name="prediction",
             constraint=models.UniqueConstraint(
                 fields=("prediction_set", "key_frame"), name="one_prediction_per_frame"
@@ -1387,6 +1486,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="job",
             index=models.Index(fields=["state", "study"], name="annotator_j_state_d7442b_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="covariate",
+            constraint=models.UniqueConstraint(
+                models.F("study"),
+                django.db.models.functions.text.Lower("name"),
+                name="one_covariate_per_name",
+            ),
         ),
         migrations.AddIndex(
             model_name="assignment",

@@ -2,6 +2,7 @@ from django.db import models
 
 from annotator.models.base import Opaque
 from annotator.models.recordings import KeyFrame
+from annotator.models.releases import Release
 from annotator.models.studies import Study
 
 
@@ -23,6 +24,10 @@ class PredictionSet(Opaque):
     weights_sha256 = models.CharField(max_length=64, blank=True)
     # The group whose faces a LTGO model was trained on.
     trained_on = models.CharField(max_length=40, blank=True)
+    # The release whose gold gave an engine its boxes. Sets of any other origin serve every release.
+    release = models.ForeignKey(Release, models.CASCADE, null=True, related_name="prediction_sets")
+
+    HELD_OUT = (Origin.LOSO, Origin.LTGO)
 
 
 class Prediction(models.Model):
@@ -35,3 +40,20 @@ class Prediction(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["prediction_set", "key_frame"], name="one_prediction_per_frame")
         ]
+
+
+class BiasReport(models.Model):
+    """A release's figures. They hold participants' means, so a withdrawal deletes the row."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="bias_reports")
+    release = models.OneToOneField(Release, models.CASCADE, related_name="bias_report")
+    engines = models.JSONField(default=list)
+    # It goes up whenever something that the figures rest on changes.
+    version = models.PositiveIntegerField(default=1)
+    figures = models.JSONField(null=True)
+    figures_version = models.PositiveIntegerField(default=0)
+    computed_at = models.DateTimeField(null=True)
+
+    @property
+    def is_current(self) -> bool:
+        return self.figures_version == self.version
