@@ -1,17 +1,20 @@
 """The life of a job: queued, claimed, beating, and ended or recovered."""
 
+import shutil
 from collections.abc import Callable
 from datetime import timedelta
-from functools import cache, partial
+from functools import cache
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Min, QuerySet
 from django.utils import timezone
 
 from annotator.actions.audit import record
+from annotator.core.outages import DISK_FULL
+from annotator.formats.archives import SPARE_BYTES
 from annotator.models import Job, Plan, Recording, Study, User
 
 if TYPE_CHECKING:
@@ -43,6 +46,10 @@ MAX_ATTEMPTS = 3
 LOST_AFTER = timedelta(seconds=30)
 
 
+class JobStopped(Exception):
+    """Raised by a job's progress callback once the job is cancelled, or another worker has it."""
+
+
 @cache
 def _producer() -> "Celery":
     from celery import Celery
@@ -54,10 +61,13 @@ def wake(queue: str) -> None:
     _producer().send_task(WAKE_TASK, args=[queue], queue=queue, retry=False)
 
 
+def _queue_of(kind: str) -> str:
+    return next(name for name, kinds in QUEUES.items() if kind in kinds)
+
+
 def _wake_on_commit(job: Job) -> None:
-    queue = next(name for name, kinds in QUEUES.items() if job.kind in kinds)
     # Robust: with the broker down the write still succeeds, and the sweeper wakes a worker later.
-    transaction.on_commit(partial(wake, queue), robust=True)
+    transaction.on_commit(lambda: wake(_queue_of(job.kind)), robust=True)
 
 
 def queue_job(kind: Job.Kind, study: Study, recording: Recording | None = None, **details: Any) -> Job:
@@ -88,6 +98,23 @@ def queue_planning(study: Study) -> None:
         queue_job(Job.Kind.PLAN, study)
 
 
+def hurry(jobs: QuerySet[Job]) -> None:
+    """Move those of these jobs that still wait ahead of all others."""
+    waiting = Job.objects.filter(state=Job.State.QUEUED)
+    if wanted := list(jobs.filter(state=Job.State.QUEUED).values_list("pk", flat=True)):
+        front = waiting.exclude(pk__in=wanted).aggregate(front=Min("created_at"))["front"]
+        if front:
+            behind = waiting.filter(pk__in=wanted, created_at__gte=front)
+            behind.update(created_at=front - timedelta(microseconds=1))
+
+
+@transaction.atomic
+def cancel_job(job: Job, *, by: User | None) -> None:
+    """Its row goes. If it is running, its action gets JobStopped when it next reports progress."""
+    if Job.objects.filter(pk=job.pk, state__in=Job.UNDER_WAY).delete()[0]:
+        record(by, "job.cancelled", job)
+
+
 def _this_attempt(job: Job) -> QuerySet[Job]:
     """Empty once another worker has the job, so that a stalled one cannot overwrite it."""
     return Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempts=job.attempts)
@@ -105,8 +132,17 @@ def claim_job(queue: str) -> Job | None:
     return None
 
 
-def beat(job: Job, progress: float) -> None:
-    _this_attempt(job).update(heartbeat_at=timezone.now(), progress=progress)
+def beat(job: Job, progress: float) -> bool:
+    """False once the job is no longer this worker's."""
+    return bool(_this_attempt(job).update(heartbeat_at=timezone.now(), progress=progress))
+
+
+def put_back(job: Job) -> None:
+    """Let a job that the database's absence cut short start again, a bounded number of times."""
+    if job.attempts < MAX_ATTEMPTS:
+        _this_attempt(job).update(state=Job.State.QUEUED)
+    else:
+        end_job(job, Job.State.FAILED, f"The database was lost {MAX_ATTEMPTS} times during this job.")
 
 
 def end_job(job: Job, state: Job.State, message: str = "") -> None:
@@ -119,14 +155,17 @@ def end_job(job: Job, state: Job.State, message: str = "") -> None:
 
 
 def sweep_jobs(lost_after: timedelta = LOST_AFTER) -> None:
-    """Queue again what lost its worker, a bounded number of times, and wake whoever has work."""
+    """Queue again what lost its worker or had no room, a bounded number of times, and wake the workers."""
     lost = Job.objects.filter(state=Job.State.RUNNING, heartbeat_at__lt=timezone.now() - lost_after)
     if lost.exists():
         lost.filter(attempts__gte=MAX_ATTEMPTS).update(
             state=Job.State.FAILED,
             message=f"The worker stopped {MAX_ATTEMPTS} times on this job. It may have run out of memory.",
         )
-        lost.update(state=Job.State.QUEUED)
+        lost.filter(attempts__lt=MAX_ATTEMPTS).update(state=Job.State.QUEUED)
+    cramped = Job.objects.filter(state=Job.State.FAILED, message=DISK_FULL, attempts__lt=MAX_ATTEMPTS)
+    if cramped.exists() and shutil.disk_usage(settings.FILE_UPLOAD_TEMP_DIR).free > SPARE_BYTES:
+        cramped.update(state=Job.State.QUEUED, message="", progress=0)
     waiting = set(
         Job.objects.filter(state=Job.State.QUEUED).order_by().values_list("kind", flat=True).distinct()
     )

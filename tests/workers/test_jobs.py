@@ -1,3 +1,4 @@
+import errno
 import time
 from datetime import timedelta
 
@@ -8,11 +9,12 @@ from django.utils import timezone
 from annotator.actions import jobs
 from annotator.actions.recordings import receive_upload
 from annotator.core.file_names import Filing
-from annotator.models import Job
+from annotator.models import AuditEvent, Job
 from tests.support import studies as make
 from tests.support.clips import write_numbered_clip
-from tests.support.server import wait_for_jobs
+from tests.support.server import wait_for_jobs, wait_until
 from workers.handlers import HANDLERS
+from workers.runner import run_job
 
 
 def upload_clip(study, folder):
@@ -56,13 +58,46 @@ def test_a_job_that_keeps_losing_its_worker_fails_and_a_stalled_worker_cannot_en
     assert (job.state, "stopped 3 times" in job.message) == ("failed", True)
 
 
+@pytest.mark.parametrize("taken_by", ["an admin", "another worker"])
+def test_an_action_is_stopped_once_its_job_is_taken_away(transactional_db, monkeypatch, taken_by):
+    study, stopped = make.make_study(), []
+    # Never queued, so that no worker left from an earlier test can take it.
+    job = Job.objects.create(study=study, kind=Job.Kind.LEARN, state=Job.State.RUNNING, attempts=1)
+
+    def endless(job, progress):
+        if taken_by == "an admin":
+            jobs.cancel_job(job, by=make.admin_of(study).user)
+        else:
+            Job.objects.filter(pk=job.pk).update(attempts=2)
+        with pytest.raises(jobs.JobStopped) as stop:
+            wait_until(lambda: progress(0.5))
+        stopped.append(True)
+        raise stop.value
+
+    monkeypatch.setitem(HANDLERS, Job.Kind.LEARN, endless)
+    run_job(job)
+
+    assert stopped
+    left = list(Job.objects.filter(pk=job.pk).values_list("state", flat=True))
+    assert left == ([] if taken_by == "an admin" else ["running"])
+    assert AuditEvent.objects.filter(action="job.cancelled").exists() == (taken_by == "an admin")
+
+
+def test_a_hurried_job_is_claimed_first_and_the_others_keep_their_order(study):
+    first, second, third = (jobs.queue_job(Job.Kind.LEARN, study, number=number) for number in range(3))
+
+    jobs.hurry(Job.objects.filter(pk=third.pk))
+
+    assert [jobs.claim_job("engines") for _ in range(3)] == [third, first, second]
+
+
 @pytest.fixture
 def failed_upload(study, tmp_path, monkeypatch):
-    def full_disk(*_):
-        raise OSError(28, "No space left on device")
+    def unmounted(*_):
+        raise OSError(errno.EROFS, "Read-only file system")
 
     with monkeypatch.context() as patch:
-        patch.setitem(HANDLERS, Job.Kind.INGEST, full_disk)
+        patch.setitem(HANDLERS, Job.Kind.INGEST, unmounted)
         job = upload_clip(study, tmp_path)
         make.run_jobs()
     return job
@@ -70,13 +105,13 @@ def failed_upload(study, tmp_path, monkeypatch):
 
 def test_a_failed_job_shows_its_cause_and_can_be_tried_again(study, failed_upload):
     admin = make.client_for(make.admin_of(study))
-    assert "No space left on device" in admin.get(f"/studies/{study.pk}/").text
+    assert "Read-only file system" in admin.get(f"/studies/{study.pk}/").text
 
     admin.post(f"/jobs/{failed_upload.pk}/retry/")
     make.run_jobs()
 
     assert study.recordings.count() == 1
-    assert "No space left on device" not in admin.get(f"/studies/{study.pk}/").text
+    assert "Read-only file system" not in admin.get(f"/studies/{study.pk}/").text
 
 
 def test_dismissing_a_failed_upload_removes_its_file(study, failed_upload):
