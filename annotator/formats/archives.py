@@ -8,6 +8,7 @@ from lzma import LZMAError
 from pathlib import Path, PureWindowsPath
 
 from annotator.core.errors import BadInput
+from annotator.core.outages import NoRoom
 from annotator.vision.atomic import replacing
 
 GB = 1024**3
@@ -36,7 +37,7 @@ def inner_name(name: str) -> str:
 def check_room(folder: Path, size_bytes: int) -> None:
     free = shutil.disk_usage(folder).free
     if size_bytes and size_bytes + SPARE_BYTES > free:
-        raise BadInput(
+        raise NoRoom(
             f"it needs {(size_bytes + SPARE_BYTES) / GB:.1f} GB, and the disk has {free / GB:.1f} GB free."
         )
 
