@@ -48,7 +48,8 @@ def _participant(study: Study, filing: Filing) -> Participant | None:
 
 def forget_unused_participants(study: Study) -> None:
     """A mistyped code leaves no participant behind, unless something was recorded about them."""
-    study.participants.filter(recordings=None, group="", consent=Participant.Consent.NOT_RECORDED).delete()
+    unknown = study.participants.filter(group="", consent=Participant.Consent.NOT_RECORDED)
+    unknown.filter(recordings=None, deletions=None, covariate_values=None).delete()
 
 
 @transaction.atomic
@@ -89,9 +90,11 @@ def file_as_different_people(study: Study, *, by: User) -> None:
 def change_participant(participant: Participant, *, group: str, consent: str, by: User | None) -> None:
     study = participant.study
     lock_study(study)
+    was = {"group": participant.group, "consent": participant.consent}
     # Cleared first, so that the only participant of a group can correct its spelling.
     study.participants.filter(pk=participant.pk).update(group="")
     participant.group, participant.consent = _group_as_spelled(study, group), consent
     participant.save(update_fields=["group", "consent"])
-    record(by, "participant.changed", participant, consent=consent)
+    changed = [name for name, value in was.items() if value != getattr(participant, name)]
+    record(by, "participant.changed", participant, changed=changed)
     queue_agreement(study)

@@ -169,22 +169,6 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Release",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False),
-                ),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
-                ("name", models.CharField(max_length=60)),
-                ("facts", models.JSONField()),
-                ("tally", models.JSONField()),
-            ],
-            options={
-                "ordering": ["created_at"],
-            },
-        ),
-        migrations.CreateModel(
             name="Study",
             fields=[
                 (
@@ -198,6 +182,8 @@ class Migration(migrations.Migration):
                 ("engine", models.CharField(max_length=40)),
                 ("scale_definition", models.JSONField()),
                 ("control_group", models.CharField(blank=True, max_length=40)),
+                ("last_number_gone", models.PositiveIntegerField(default=0)),
+                ("is_deleted", models.BooleanField(default=False)),
             ],
             options={
                 "abstract": False,
@@ -296,16 +282,34 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("at", models.DateTimeField(auto_now_add=True)),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("sign_in", "Sign-ins and accounts"),
+                            ("view", "Media views"),
+                            ("work", "Submissions and reviews"),
+                            ("change", "Changes"),
+                            ("role", "Roles and invitations"),
+                            ("export", "Exports and downloads"),
+                            ("erasure", "Withdrawals and deletions"),
+                        ],
+                        default="change",
+                        max_length=10,
+                    ),
+                ),
                 ("action", models.CharField(max_length=60)),
-                ("study_id", models.UUIDField(db_index=True, null=True)),
+                ("study_id", models.UUIDField(null=True)),
                 ("subject", models.CharField(max_length=80)),
                 ("details", models.JSONField(default=dict)),
                 (
                     "user",
                     models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
                         null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
                         related_name="+",
                         to=settings.AUTH_USER_MODEL,
                     ),
@@ -468,6 +472,8 @@ class Migration(migrations.Migration):
                 ),
                 ("engine", models.CharField(max_length=40)),
                 ("weights_sha256", models.CharField(max_length=64)),
+                ("method", models.CharField(blank=True, default="", max_length=80)),
+                ("correction", models.PositiveIntegerField(default=0)),
                 ("points", models.JSONField()),
                 ("confidence", models.JSONField()),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
@@ -721,6 +727,40 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ["position"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Release",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("name", models.CharField(max_length=60)),
+                ("facts", models.JSONField()),
+                ("tally", models.JSONField()),
+                ("is_blocked", models.BooleanField(default=False)),
+                (
+                    "reissue_of",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="reissue",
+                        to="annotator.release",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="releases",
+                        to="annotator.study",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["created_at"],
             },
         ),
         migrations.AddField(
@@ -1035,13 +1075,6 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
-            model_name="release",
-            name="study",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE, related_name="releases", to="annotator.study"
-            ),
-        ),
-        migrations.AddField(
             model_name="predictionset",
             name="study",
             field=models.ForeignKey(
@@ -1117,6 +1150,51 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="Deletion",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("kind", models.CharField(max_length=40)),
+                ("subject_id", models.UUIDField()),
+                ("name", models.CharField(max_length=255)),
+                ("rows", models.JSONField(default=list)),
+                ("expires_at", models.DateTimeField()),
+                ("sha256", models.CharField(blank=True, max_length=64)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "participant",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="deletions",
+                        to="annotator.participant",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="deletions",
+                        to="annotator.study",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-created_at"],
+            },
+        ),
         migrations.AddField(
             model_name="covariate",
             name="study",
@@ -1136,6 +1214,7 @@ class Migration(migrations.Migration):
                 ("method", models.CharField(default="fitted", max_length=40)),
                 ("weights", models.JSONField(null=True)),
                 ("fitted_on", models.JSONField(default=list)),
+                ("saw_withdrawn", models.BooleanField(default=False)),
                 ("proposal", models.JSONField(null=True)),
                 (
                     "study",
@@ -1379,10 +1458,65 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="Withdrawal",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("member_id", models.UUIDField(null=True)),
+                ("participant_id", models.UUIDField()),
+                ("recordings", models.JSONField(default=list)),
+                ("fingerprints", models.JSONField(default=list)),
+                ("erased", models.JSONField(default=dict)),
+                ("downloads", models.JSONField(default=list)),
+                ("marked_models", models.JSONField(default=list)),
+                ("admits_files", models.BooleanField(default=False)),
+                ("due_at", models.DateTimeField(default=django.utils.timezone.now, null=True)),
+                ("releases", models.ManyToManyField(related_name="withdrawals", to="annotator.release")),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="withdrawals",
+                        to="annotator.study",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-created_at"],
+            },
+        ),
         migrations.AddConstraint(
             model_name="user",
             constraint=models.UniqueConstraint(
                 django.db.models.functions.text.Lower("username"), name="one_user_per_name"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="auditevent",
+            index=models.Index(fields=["study_id", "at"], name="annotator_a_study_i_cf4c39_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="auditevent",
+            index=models.Index(fields=["study_id", "kind", "at"], name="annotator_a_study_i_3d8356_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="auditevent",
+            index=models.Index(fields=["study_id", "user", "at"], name="annotator_a_study_i_63d0f6_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="auditevent",
+            index=models.Index(
+                fields=["study_id", "user", "kind", "at"], name="annotator_a_study_i_483b14_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="auditevent",
+            index=models.Index(
+                fields=["study_id", "action", "subject"], name="annotator_a_study_i_1eb1d5_idx"
             ),
         ),
         migrations.AddConstraint(
@@ -1400,7 +1534,8 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="prelabel",
             constraint=models.UniqueConstraint(
-                fields=("key_frame", "engine", "weights_sha256"), name="one_pre_label_per_weights"
+                fields=("key_frame", "engine", "weights_sha256", "correction"),
+                name="one_pre_label_per_weights",
             ),
         ),
         migrations.AddConstraint(

@@ -54,6 +54,8 @@ class BrowMethod(models.Model):
     weights = models.JSONField(null=True)
     # The recordings whose gold those weights have seen.
     fitted_on = models.JSONField(default=list)
+    # A participant among them has since been withdrawn.
+    saw_withdrawn = models.BooleanField(default=False)
     # The latest refit, until an admin adopts or discards it.
     proposal = models.JSONField(null=True)
 

@@ -112,9 +112,13 @@ class KeyFrame(Opaque):
         ]
 
     def pre_label_for(self, engine: str) -> "PreLabel | None":
-        """The newest proposal that was imported, else that engine's newest, else the newest of any."""
+        """The newest proposal that was imported, else that engine's newest, else the newest of any.
+
+        Never a corrected one: those are made when work is opened.
+        """
         rank = {engine: 1, PreLabel.IMPORTED: 2}
-        return max(self.pre_labels.all(), key=lambda one: (rank.get(one.engine, 0), one.pk), default=None)
+        plain = [one for one in self.pre_labels.all() if not one.correction]
+        return max(plain, key=lambda one: (rank.get(one.engine, 0), one.pk), default=None)
 
 
 class PreLabel(models.Model):
@@ -126,6 +130,10 @@ class PreLabel(models.Model):
     key_frame = models.ForeignKey(KeyFrame, models.CASCADE, related_name="pre_labels")
     engine = models.CharField(max_length=40)
     weights_sha256 = models.CharField(max_length=64)
+    # How the network was run, such as "int8, no flip".
+    method = models.CharField(max_length=80, blank=True, default="")
+    # The number of the study's learned correction that was applied to the engine's points; 0 for none.
+    correction = models.PositiveIntegerField(default=0)
     points = models.JSONField()
     confidence = models.JSONField()
     created_at = models.DateTimeField(auto_now_add=True)
@@ -133,6 +141,7 @@ class PreLabel(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["key_frame", "engine", "weights_sha256"], name="one_pre_label_per_weights"
+                fields=["key_frame", "engine", "weights_sha256", "correction"],
+                name="one_pre_label_per_weights",
             )
         ]

@@ -20,6 +20,9 @@ class Release(Opaque):
     name = models.CharField(max_length=60)
     facts = models.JSONField()
     tally = models.JSONField()
+    # It held a participant who has withdrawn. The others' rows stay, so that it can be reissued.
+    is_blocked = models.BooleanField(default=False)
+    reissue_of = models.OneToOneField("self", models.SET_NULL, null=True, related_name="reissue")
 
     class Meta:
         ordering = ["created_at"]

@@ -19,6 +19,10 @@ class Study(Opaque):
     engine = models.CharField(max_length=40)
     scale_definition = models.JSONField()
     control_group = models.CharField(max_length=40, blank=True)
+    # The highest number of a recording that has gone. Old exports use its code, so it is not given again.
+    last_number_gone = models.PositiveIntegerField(default=0)
+    # It can still be brought back. Meanwhile all its members count as having left.
+    is_deleted = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return self.name

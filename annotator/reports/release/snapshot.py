@@ -55,6 +55,8 @@ class Entry(TypedDict):
     start: str
     engine: str
     weights_sha256: str
+    engine_method: str
+    correction_version: int | None
     active_s: float
     points_moved: int | None
     calibration_item: bool
@@ -225,12 +227,13 @@ class _Selection:
         of_assignment = (
             *("key_frame__frame_index", "key_frame__repetition", "key_frame__phase", "key_frame__box"),
             *("start", "pre_label__engine", "pre_label__weights_sha256"),
+            *("pre_label__method", "pre_label__correction"),
             *("suggestions__method", "suggestions__weights_sha256"),
         )
         rows = revision_rows(chosen, "active_s", "points_moved", *(f"assignment__{f}" for f in of_assignment))
         entries: dict[UUID, list[Entry]] = {recording.pk: [] for recording in recordings}
         for pk, active_s, moved, frame, repetition, phase, box, start, *proposal in rows:
-            engine, weights, method, fitted = proposal
+            engine, weights, engine_method, correction, method, fitted = proposal
             gold, given = chosen[pk]
             apart = gold.disagreement
             entries[gold.item.recording_id].append(
@@ -249,6 +252,8 @@ class _Selection:
                     start=start,
                     engine=engine or method or "",
                     weights_sha256=weights or fitted or "",
+                    engine_method=engine_method or "",
+                    correction_version=correction or None,
                     active_s=round(active_s, 1),
                     points_moved=moved,
                     calibration_item=gold.item in self.practised,

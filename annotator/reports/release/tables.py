@@ -18,7 +18,7 @@ Rows = Iterator[Sequence[Any]]
 RECORDING_FACTS = ("split", "loso_fold", "sha256", "width", "height", "frames", "duration_s")
 ENTRY_FACTS = (
     *("kind", "frame", "round", "status", "disagreement", "member", "start", "engine", "weights_sha256"),
-    *("active_s", "points_moved"),
+    *("engine_method", "correction_version", "active_s", "points_moved"),
 )
 KINEMATICS = ("unit", *Summary.__annotations__)
 OF_A_REPETITION = ("repetition", "start_frame", "peak_frame", "end_frame", "unit", *Measured.__annotations__)
