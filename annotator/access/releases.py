@@ -49,6 +49,8 @@ def withheld_answers(admin: Member, *, given_by: datetime | None = None) -> Quer
 
 def why_closed(admin: Member, release: Release) -> str:
     """A release is shown whole or not at all: with answers left out it would no longer be that release."""
+    if release.is_blocked:
+        return f"“{release}” is blocked, because it held a participant who has withdrawn."
     if not withheld_answers(admin, given_by=release.created_at).exists():
         return ""
     return (

@@ -49,6 +49,8 @@ def propose_weights(admin: Member, progress: Progress) -> None:
     proposal = refit(list(participants.values())).as_json() | {"recordings": used}
     with transaction.atomic():
         setting = _locked_setting(admin.study)
+        if admin.study.recordings.filter(pk__in=used).count() < len(used):
+            raise BadInput("A participant was withdrawn during the refit. Refit again.")
         setting.proposal = proposal
         setting.save()
 
@@ -58,7 +60,7 @@ def adopt_proposal(study: Study, *, by: User) -> None:
     setting = _locked_setting(study)
     if not (proposal := setting.proposal):
         raise BadInput("Those weights have been adopted or discarded meanwhile.")
-    setting.method, setting.proposal = "fitted", None
+    setting.method, setting.proposal, setting.saw_withdrawn = "fitted", None, False
     setting.weights, setting.fitted_on = proposal["weights"], proposal["recordings"]
     setting.save()
     record(by, "brows.weights_adopted", study, before=proposal["before"], after=proposal["after"])
@@ -75,7 +77,7 @@ def discard_proposal(study: Study, *, by: User) -> None:
 @transaction.atomic
 def restore_built_in_weights(study: Study, *, by: User) -> None:
     setting = _locked_setting(study)
-    setting.weights, setting.fitted_on = None, []
+    setting.weights, setting.fitted_on, setting.saw_withdrawn = None, [], False
     setting.save()
     record(by, "brows.weights_restored", study)
     queue_all_suggestions(study)

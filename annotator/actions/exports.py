@@ -13,6 +13,7 @@ from annotator.access.releases import bystander, check_open, shareable_now, why_
 from annotator.actions.answers import mark_informed
 from annotator.actions.audit import record
 from annotator.actions.jobs import Progress, queue_job
+from annotator.actions.locks import lock_study
 from annotator.core.errors import BadInput
 from annotator.models import Export, Job, Member, Release, Study
 from annotator.reports.release.choices import Choices
@@ -50,6 +51,13 @@ def _write(
     return write_archive(snapshot, choices, allowed, target, progress)
 
 
+def _check_nobody_withdrew(study: Study, withdrawals_before: int, written: Path) -> None:
+    lock_study(study)
+    if study.withdrawals.count() != withdrawals_before:
+        written.unlink(missing_ok=True)
+        raise BadInput("A participant was withdrawn while the zip was being made. Make it again.")
+
+
 def write_export(
     study: Study,
     target: Path,
@@ -59,24 +67,36 @@ def write_export(
     progress: Progress = lambda _: None,
 ) -> dict[str, Any]:
     """For the shell, from which nothing is hidden. Returns what the zip holds and what it left out."""
+    withdrawals = study.withdrawals.count()
     summary = _write(bystander(study), release, choices, target, progress)
-    record(None, "export.written", release or study, fingerprint=summary["fingerprint"], **asdict(choices))
+    with transaction.atomic():
+        _check_nobody_withdrew(study, withdrawals, target)
+        record(
+            None, "export.written", release or study, fingerprint=summary["fingerprint"], **asdict(choices)
+        )
     return summary
 
 
 def build_export(job: Job, progress: Progress) -> None:
     """The new zip replaces this admin's earlier one of the same release."""
+    if Export.objects.filter(pk=job.pk).exists():
+        return
     study, wish = job.study, job.details
+    withdrawals = study.withdrawals.count()
     admin = study.members.get(pk=wish["owner"])
     release = study.releases.get(pk=wish["release"]) if wish["release"] else None
-    export = Export(owner=admin, release=release, choices=wish["choices"])
+    # Under the job's identifier, so that an attempt finds what a killed one left.
+    export = Export(id=job.pk, owner=admin, release=release, choices=wish["choices"])
+    for leftover in export.path.parent.glob(f"{job.pk}.*"):
+        leftover.unlink(missing_ok=True)
     export.summary = _write(admin, release, Choices(**wish["choices"]), export.path, progress)
     export.size_bytes = export.path.stat().st_size
     with transaction.atomic():
+        _check_nobody_withdrew(study, withdrawals, export.path)
         for earlier in admin.exports.filter(release=release):
             transaction.on_commit(partial(earlier.path.unlink, missing_ok=True))
             earlier.delete()
-        export.save()
+        export.save(force_insert=True)
 
 
 @transaction.atomic

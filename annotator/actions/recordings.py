@@ -1,10 +1,7 @@
 """Taking a file in: store it, read it to its end, and only then list it as a recording."""
 
-import os
-import shutil
 from contextlib import ExitStack, suppress
 from dataclasses import asdict
-from functools import partial
 from pathlib import Path
 
 from django.core.files.move import file_move_safe
@@ -13,31 +10,47 @@ from django.db.models import Max
 
 from annotator.actions.audit import record
 from annotator.actions.brows import queue_for_participant
-from annotator.actions.filing import check_filing, file_recording, forget_unused_participants
+from annotator.actions.deletions import remove, retire_numbers, set_aside
+from annotator.actions.filing import check_filing, file_recording
 from annotator.actions.jobs import Progress, queue_job
 from annotator.actions.key_frames import add_key_frames
-from annotator.actions.locks import lock_study
+from annotator.actions.locks import lock_recordings, lock_study
 from annotator.actions.tracks import note_track
 from annotator.actions.uploads import check_arrived, end_upload
 from annotator.core.checksums import sha256_of
 from annotator.core.errors import BadInput, MissingLibrary
 from annotator.core.file_names import Filing, filing_from_name
+from annotator.core.outages import is_disk_full
 from annotator.formats.archives import unpack
 from annotator.models import Job, Recording, Study, Upload, User
+from annotator.models.withdrawals import Deletion
 from annotator.models.work import STARTED
+from annotator.vision.atomic import flush
 from annotator.vision.recording_files import RecordingFiles
 
 
+def _check_not_withdrawn(study: Study, sha256: str) -> None:
+    for withdrawal in study.withdrawals.filter(admits_files=False):
+        if withdrawal.covers(sha256):
+            raise BadInput(f"This file was erased when its participant withdrew ({withdrawal.reference})")
+
+
 def store_original(study: Study, source: Path, sha256: str) -> None:
+    with transaction.atomic():
+        lock_study(study)
+        _check_not_withdrawn(study, sha256)
+        # The same file takes the place and the folder of one that was deleted.
+        study.deletions.filter(sha256=sha256).delete()
     files = RecordingFiles(study.folder / sha256)
     files.original.parent.mkdir(parents=True, exist_ok=True)
     file_move_safe(str(source), str(files.original), allow_overwrite=True)
+    for folder in (files.folder, study.folder):
+        flush(folder)
 
 
 def checksum(path: Path) -> str:
-    with path.open("rb+") as file:
-        # An upload is acknowledged next, and its sender may then delete their copy.
-        os.fsync(file.fileno())
+    # An upload is acknowledged next, and its sender may then delete their copy.
+    flush(path)
     return sha256_of(path)
 
 
@@ -100,15 +113,17 @@ def ingest_recording(
             facts = ingest(files, on_frame=on_frame, progress=progress)
     except MissingLibrary:
         raise  # The file is sound, and stays for another try.
-    except BadInput:
-        shutil.rmtree(files.original.parent)
+    except BadInput as error:
+        if not is_disk_full(error):
+            remove(files.folder)
         raise
     with transaction.atomic():
         lock_study(study)
         # An import may have brought the same file in meanwhile.
         if known := study.recordings.filter(sha256=sha256).first():
             return known
-        number = (study.recordings.aggregate(last=Max("number"))["last"] or 0) + 1
+        _check_not_withdrawn(study, sha256)
+        number = max(study.recordings.aggregate(last=Max("number"))["last"] or 0, study.last_number_gone) + 1
         recording = Recording(study=study, number=number, sha256=sha256, file_name=file_name, **asdict(facts))
         recording.key_frames_chosen, recording.has_depth = has_key_frames, files.depth.exists()
         note_track(recording)
@@ -122,19 +137,21 @@ def ingest_recording(
 
 
 @transaction.atomic
-def delete_recording(recording: Recording, *, by: User) -> None:
-    lock_study(recording.study)
+def delete_recording(recording: Recording, *, by: User) -> Deletion:
+    study = recording.study
+    lock_study(study)
+    lock_recordings([recording.pk])
     if released := recording.released.first():
         raise BadInput(
             f"{recording.file_name} cannot be deleted, because release {released.release} holds it."
         )
     if recording.assignments.filter(STARTED).exists():
         raise BadInput(f"{recording.file_name} cannot be deleted, because someone has started work on it.")
-    record(by, "recording.deleted", recording)
-    transaction.on_commit(partial(shutil.rmtree, recording.files.original.parent, ignore_errors=True))
-    recording.delete()
-    queue_for_participant(recording.study, recording.participant_id)
-    forget_unused_participants(recording.study)
+    retire_numbers(study, [recording])
+    queue_for_participant(study, recording.participant_id)
+    return set_aside(
+        recording, name=recording.file_name, by=by, participant=recording.participant, sha256=recording.sha256
+    )
 
 
 @transaction.atomic
@@ -144,7 +161,9 @@ def dismiss_job(job: Job, *, by: User) -> None:
     job.refresh_from_db()
     if job.state not in (Job.State.FAILED, Job.State.REFUSED):
         return
-    if job.kind == Job.Kind.INGEST and not job.study.recordings.filter(sha256=job.details["sha256"]).exists():
-        shutil.rmtree(job.study.folder / job.details["sha256"], ignore_errors=True)
+    if job.kind == Job.Kind.INGEST:
+        study, sha256 = job.study, job.details["sha256"]
+        if not any(rows.filter(sha256=sha256).exists() for rows in (study.recordings, study.deletions)):
+            remove(study.folder / sha256)
     record(by, "job.dismissed", job)
     job.delete()

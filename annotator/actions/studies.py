@@ -1,12 +1,13 @@
 """Creating, setting up and deleting a study."""
 
-import shutil
 from functools import partial
 
 from django.db import transaction
+from django.utils import timezone
 
 from annotator.actions.agreement import queue_agreement
 from annotator.actions.audit import record
+from annotator.actions.deletions import note_deletion, remove
 from annotator.actions.key_frames import pre_label_again
 from annotator.actions.locks import lock_study
 from annotator.actions.people import add_member
@@ -14,7 +15,8 @@ from annotator.core import neuroface
 from annotator.core.errors import BadInput
 from annotator.core.scale import Scale
 from annotator.models import Job, Study, Task, User
-from annotator.reports.setup import can_be_deleted, scale_is_locked
+from annotator.models.withdrawals import Deletion
+from annotator.reports.setup import scale_is_locked
 
 
 def unsaved_study(name: str) -> Study:
@@ -69,15 +71,24 @@ def add_task(study: Study, *, code: str, name: str, is_speech: bool, by: User) -
 
 
 @transaction.atomic
-def delete_study(study: Study, *, by: User) -> None:
+def delete_study(study: Study, *, by: User) -> Deletion | None:
+    """The demo holds nobody's work and goes for good, with its accounts."""
     lock_study(study)
-    if not can_be_deleted(study):
-        raise BadInput("Only the demo, or a study without recordings, can be deleted.")
-    if study.jobs.filter(
-        state__in=Job.UNDER_WAY, kind__in=[Job.Kind.DEMO, Job.Kind.INGEST, Job.Kind.IMPORT]
-    ).exists():
+    if study.is_deleted:
+        raise BadInput(f"“{study}” has been deleted already.")
+    under_way = study.jobs.filter(state__in=Job.UNDER_WAY)
+    if under_way.filter(kind__in=[Job.Kind.DEMO, Job.Kind.INGEST, Job.Kind.IMPORT]).exists():
         raise BadInput("Recordings are still being read. Try again when they are done.")
-    record(by, "study.deleted", study)
-    transaction.on_commit(partial(shutil.rmtree, study.folder, ignore_errors=True))
-    study.delete()
-    User.objects.filter(is_demo=True, memberships=None).delete()
+    if under_way.filter(kind=Job.Kind.FINE_TUNE).exists():
+        raise BadInput("An engine is being fine-tuned. Cancel that first, or let it finish.")
+    if study.synthetic:
+        record(by, "study.deleted", study)
+        transaction.on_commit(partial(remove, study.folder))
+        study.delete()
+        User.objects.filter(is_demo=True, memberships=None).delete()
+        return None
+    study.is_deleted = True
+    study.save(update_fields=["is_deleted"])
+    study.members.filter(left_at=None).update(left_at=timezone.now())
+    study.invitations.filter(used_at=None).delete()
+    return note_deletion(study, study, study.name, by)

@@ -2,7 +2,6 @@
 
 import json
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -24,7 +23,7 @@ def _study(name: str | None, new: bool, first_path: Path, dry_run: bool) -> "Stu
     from annotator.models import Study
     from annotator.vision.engines.catalog import best_at_hand
 
-    own = Study.objects.filter(synthetic=False)
+    own = Study.objects.filter(synthetic=False, is_deleted=False)
     if own.exists() and not new:
         return chosen_study(name)
     name = (name or first_path.absolute().stem)[:120]
@@ -81,18 +80,18 @@ def importing(
     if missing := [path for path in paths if not path.exists()]:
         raise BadInput(f"{missing[0]}: no such file or folder.")
     open_database(create=True)
-    from django.conf import settings
 
     from annotator.actions.importing.report import Options
     from annotator.actions.importing.run import run_import
+    from annotator.actions.scratch import scratch_folder
 
     options = Options(take_as=given.pop("take_as") or "", **given)
     chosen = _study(study, new, paths[0], dry_run)
     with (
-        TemporaryDirectory(".scratch", dir=settings.FILE_UPLOAD_TEMP_DIR) as scratch,
+        scratch_folder() as scratch,
         progress_bar("Checking" if dry_run else "Importing") as progress,
     ):
-        report = run_import(chosen, paths, Path(scratch), options, write=not dry_run, progress=progress)
+        report = run_import(chosen, paths, scratch, options, write=not dry_run, progress=progress)
     if as_json:
         click.echo(json.dumps(report, indent=1))
     elif report["counts"]:

@@ -1,8 +1,6 @@
 """facegold record"""
 
 import sys
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import click
 
@@ -43,10 +41,10 @@ def record(
 ) -> None:
     """Record a participant with an attached RealSense camera, task by task, into a study."""
     open_database()
-    from django.conf import settings
 
     from annotator.actions.filing import check_filing
     from annotator.actions.recordings import receive_upload
+    from annotator.actions.scratch import scratch_folder
     from annotator.actions.uploads import check_takes_files
     from annotator.vision.depth.capture import attached_camera, capture, open_microphone
 
@@ -62,8 +60,8 @@ def record(
         open_microphone(sound).close()
     for task in wanted:
         while _ask(f"{task.code}: {task.name}", {"": "starts", "s": "skips it"}) != "s":
-            with TemporaryDirectory(".scratch", dir=settings.FILE_UPLOAD_TEMP_DIR) as scratch:
-                take = capture(camera, sound, Path(scratch), lambda: _ask("Recording", {"": "stops"}))
+            with scratch_folder() as scratch:
+                take = capture(camera, sound, scratch, lambda: _ask("Recording", {"": "stops"}))
                 if _ask("Done", {"": "keeps it", "a": "records it again"}) != "a":
                     name = "_".join(filter(None, (who.participant, who.visit, task.code))) + take.suffix
                     receive_upload(chosen, take, name, who | Filing(task=task.code), by=None)

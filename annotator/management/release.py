@@ -8,6 +8,7 @@ import click
 from annotator.management.database import data_option, open_database
 from annotator.management.studies import chosen_release, chosen_study, progress_bar
 
+BLOCKED = "Blocked: a participant has withdrawn"
 study_option = click.option("--study", help="A name or an identifier. Leave it out if there is only one.")
 
 
@@ -81,7 +82,8 @@ def list_releases(study: str | None) -> None:
 
     chosen = chosen_study(study)
     rows = [
-        (one, f"{one.created_at:%Y-%m-%d %H:%M}", held(one.tally["total"])) for one in chosen.releases.all()
+        (one, f"{one.created_at:%Y-%m-%d %H:%M}", BLOCKED if one.is_blocked else held(one.tally["total"]))
+        for one in chosen.releases.all()
     ]
     _show(f"Releases of {chosen}", ("Name", "Frozen (UTC)", "Holds"), rows)
     if not rows:
@@ -96,10 +98,14 @@ def list_releases(study: str | None) -> None:
 def compare(old: str, new: str, study: str | None) -> None:
     """List what differs between two releases."""
     open_database()
+    from annotator.access.releases import bystander, check_open
     from annotator.reports.release.comparison import CHANGES, compare_releases
 
     chosen = chosen_study(study)
-    found = compare_releases(chosen_release(chosen, old), chosen_release(chosen, new))
+    pair = [chosen_release(chosen, name) for name in (old, new)]
+    for one in pair:
+        check_open(bystander(chosen), one)
+    found = compare_releases(*pair)
     rows = ((one.recording, one.item, one.change, one.detail) for one in found.differences)
     _show("Differences", ("Recording", "Item", "Change", "Detail"), rows)
     _show(

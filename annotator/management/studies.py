@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 def chosen_study(wanted: str | None) -> "Study":
     from annotator.models import Study
 
-    studies = list(Study.objects.order_by("created_at"))
+    studies = list(Study.objects.filter(is_deleted=False).order_by("created_at"))
     if wanted:
         matches = [study for study in studies if wanted.casefold() in (study.name.casefold(), str(study.pk))]
     else:

@@ -40,6 +40,7 @@ FILES = {
     "ratings.csv": "The gold scores, a row for each rater and aspect",
     "eyebrows.csv": "The gold eyebrow events",
     f"{ABOUT}/participants.csv": "Each participant’s group and consent",
+    f"{ABOUT}/covariates.csv": "Age, sex and the like, a row for each participant, visit and covariate",
     f"{ABOUT}/splits.csv": "Each participant’s split and leave-one-subject-out fold",
     f"{ABOUT}/recordings.csv": "Each recording’s size and length, and the SHA-256 of its original",
     f"{ABOUT}/rating_means.csv": "The mean of the gold scores",

@@ -103,6 +103,8 @@ def _counts(facts: Facts, tally: Counts) -> Section:
         f"{counted(total['participants'], 'participant')}.",
         unsettled(tally),
     ]
+    if facts["reissue_of"]:
+        sentences.append(f"It replaces release {facts['reissue_of']}, less the participants who withdrew.")
     if flags["unusable"]:
         sentences.append(f"Marked as unusable, and not counted: {counted(flags['unusable'], 'answer')}.")
     if facts["open_assignments"]:
@@ -184,6 +186,8 @@ def _agreement(facts: Facts, *, everyone_in: bool) -> Section:
         for one in frozen["tables"]
     ]
     lead = "The figures are of the answers before any review, with 95% intervals in brackets."
+    if facts["reissue_of"]:
+        lead += " They were measured anew for the reissue, on all the study’s answers at that time."
     if not tables:
         lead = "No item had answers from two people, so agreement is not known."
     # The methods text counts each group, which would describe people who are left out.

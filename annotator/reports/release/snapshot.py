@@ -30,6 +30,7 @@ from annotator.models import (
     Revision,
     Study,
 )
+from annotator.reports.covariates import at_visit, values_of
 from annotator.reports.gold import Given, Gold, Item, Status, gold_of
 from annotator.reports.kinematics import in_units
 
@@ -88,6 +89,8 @@ class Part(TypedDict):
     kinematics: dict[str, Any] | None
     repetitions: list[dict[str, Any]]
     entries: list[Entry]
+    # Names and values, as they hold at this visit.
+    covariates: list[tuple[str, str | float]]
     # Only a release has these two. The checksums are by file name.
     checksums: dict[str, str]
     answers_sha256: str
@@ -109,6 +112,7 @@ class Facts(TypedDict):
     open_assignments: int
     withheld: int
     agreement: dict[str, Any] | None  # Only a release has it.
+    reissue_of: str | None
 
 
 @dataclass(frozen=True)
@@ -194,6 +198,7 @@ def _facts(viewer: Member, rule: SplitRule, members: list[Member]) -> Facts:
         open_assignments=still_open.count(),
         withheld=withheld_answers(viewer).count(),
         agreement=None,
+        reissue_of=None,
     )
 
 
@@ -265,7 +270,11 @@ class _Selection:
 
 
 def _part(
-    recording: Recording, entries: list[Entry], places: dict[str, tuple[str, int]], motion: Motion | None
+    recording: Recording,
+    entries: list[Entry],
+    places: dict[str, tuple[str, int]],
+    motion: Motion | None,
+    covariates: list[tuple[str, str | float]],
 ) -> Part:
     mm = recording.eye_distance_mm
     person = recording.participant
@@ -297,6 +306,7 @@ def _part(
             for number, one in enumerate(motion.repetitions if motion else [], 1)
         ],
         entries=entries,
+        covariates=covariates,
         checksums={},
         answers_sha256="",
     )
@@ -310,12 +320,20 @@ def live_snapshot(viewer: Member, rule: SplitRule | None = None) -> Snapshot:
     everything = study.recordings.prefetch_related("participant", "task")
     recordings = [recording for recording in everything if recording.pk in selection.items]
     places = _places(study, {one.participant for one in recordings if one.participant}, rule)
+    covariates, values = list(study.covariates.all()), values_of(study.participants.all())
+
+    def known_of(recording: Recording) -> list[tuple[str, str | float]]:
+        own = at_visit(values, recording.participant_id, recording.visit) if recording.participant_id else {}
+        given = [(one, own[one.pk]) for one in covariates if one.pk in own]
+        return [(one.name, float(value) if one.is_number else value) for one, value in given]
 
     def parts() -> Iterator[Part]:
         for batch in _batches(recordings, RECORDINGS_AT_ONCE):
             entries = selection.entries(batch)
             rows = Motion.objects.filter(recording__in=measurable(viewer).filter(pk__in=list(entries)))
             motions = {one.recording_id: one for one in rows.defer("curve") if one.counts}
-            yield from (_part(one, entries[one.pk], places, motions.get(one.pk)) for one in batch)
+            yield from (
+                _part(one, entries[one.pk], places, motions.get(one.pk), known_of(one)) for one in batch
+            )
 
     return Snapshot(study, _facts(viewer, rule, members), len(recordings), parts())

@@ -57,6 +57,13 @@ def _recordings(contents: Contents) -> Rows:
         yield *filing_of(part).values(), *map(part.get, RECORDING_FACTS), yes_no(part["mirrored"])
 
 
+def _covariates(contents: Contents) -> Rows:
+    """No consent covers them, and an age with a diagnosis can identify someone."""
+    visits = {(part["participant"], part["visit"]): part["covariates"] for part in contents.parts.values()}
+    for visit in () if contents.choices.sharing else sorted(visits):
+        yield from ((*visit, *covariate) for covariate in visits[visit])
+
+
 def _provenance(contents: Contents) -> Rows:
     for kind in Kind:
         for part, entry, answer in contents.answered(kind):
@@ -113,6 +120,7 @@ TABLES = {
     "eyebrows.csv": _events(gold=True),
     f"{NOT_GOLD}/eyebrows.csv": _events(gold=False),
     f"{ABOUT}/participants.csv": _people("group", "consent"),
+    f"{ABOUT}/covariates.csv": Sheet(("participant", "visit", "covariate", "value"), _covariates),
     f"{ABOUT}/splits.csv": _people("group", "split", "loso_fold"),
     f"{ABOUT}/recordings.csv": Sheet((*FILING, *RECORDING_FACTS, "mirrored"), _recordings),
     f"{ABOUT}/rating_means.csv": Sheet((*FILING, "aspect", "mean", "raters"), _rating_means),

@@ -1,0 +1,191 @@
+"""Deleting in a way that can be undone for a while, undoing it, and purging what has expired."""
+
+import json
+import shutil
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from django.apps import apps
+from django.core import serializers
+from django.db import DEFAULT_DB_ALIAS, IntegrityError, transaction
+from django.db.models import Model, Q
+from django.db.models.deletion import Collector
+from django.utils import timezone
+
+from annotator.actions.agreement import queue_agreement
+from annotator.actions.audit import record
+from annotator.actions.brows import queue_for_participant
+from annotator.actions.filing import forget_unused_participants
+from annotator.actions.jobs import queue_planning
+from annotator.actions.locks import lock_study
+from annotator.core.errors import BadInput
+from annotator.models import Assignment, Job, Recording, Study, User
+from annotator.models.people import ROLES
+from annotator.models.withdrawals import KEPT_FOR, Deletion
+
+Row = dict[str, Any]
+PURGED_AT_ONCE = 10
+
+
+def remove(path: Path) -> None:
+    """A file or a folder that may be gone already. Any other failure is raised, so that it is tried again."""
+    while path.exists():
+        with suppress(FileNotFoundError):
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+
+def retire_numbers(study: Study, recordings: Iterable[Recording]) -> None:
+    study.last_number_gone = max([study.last_number_gone, *(recording.number for recording in recordings)])
+    study.save(update_fields=["last_number_gone"])
+
+
+def _comes_back(row: Model) -> bool:
+    """Work that nobody had opened is dealt afresh, since people and the plan may change meanwhile."""
+    if isinstance(row, Job):
+        return row.state in Job.UNDER_WAY
+    return not isinstance(row, Assignment) and not row._meta.auto_created
+
+
+def _take_out(thing: Model) -> list[Row]:
+    collector = Collector(DEFAULT_DB_ALIAS)
+    collector.collect([thing])
+    # Read again, because the collector fetches no more fields than it needs.
+    tables = [
+        kind._base_manager.filter(pk__in=[row.pk for row in own]) for kind, own in collector.data.items()
+    ]
+    rows = dict.fromkeys(row for table in (*tables, *collector.fast_deletes) for row in table.all())
+    kept = serializers.serialize("python", filter(_comes_back, rows))
+    collector.delete()
+    return list(json.loads(json.dumps(kept, default=str)))
+
+
+def note_deletion(thing: Model, study: Study, name: str, by: User, **fields: Any) -> Deletion:
+    kind = str(thing._meta.verbose_name)
+    record(by, f"{kind.replace(' ', '_')}.deleted", thing)
+    expiry = timezone.now() + KEPT_FOR
+    return study.deletions.create(
+        user=by, kind=kind, subject_id=thing.pk, name=name, expires_at=expiry, **fields
+    )
+
+
+@transaction.atomic
+def set_aside(thing: Any, *, name: str, by: User, **fields: Any) -> Deletion:
+    """Delete a row that has a study, and all that goes with it, and keep them for an undo."""
+    lock_study(thing.study)
+    if not type(thing).objects.filter(pk=thing.pk).exists():
+        raise BadInput(f"{name} has been deleted already.")
+    deletion = note_deletion(thing, thing.study, name, by, **fields)
+    deletion.rows = _take_out(thing)
+    deletion.save(update_fields=["rows"])
+    return deletion
+
+
+def _without_dangling(rows: list[Row]) -> list[Row]:
+    """Less those that belong to something that has gone meanwhile, such as a withdrawn participant."""
+    own = {(row["model"], str(row["pk"])) for row in rows}
+    outside: defaultdict[type[Model], defaultdict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for place, row in enumerate(rows):
+        for field in apps.get_model(row["model"])._meta.concrete_fields:
+            target, pk = field.related_model, row["fields"].get(field.name)
+            if isinstance(target, type) and pk and (target._meta.label_lower, str(pk)) not in own:
+                outside[target][str(pk)].append(place)
+    dangling: set[int] = set()
+    for target, places in outside.items():
+        present = set(map(str, target._base_manager.only("pk").in_bulk(places)))
+        dangling.update(place for pk in places.keys() - present for place in places[pk])
+    return (
+        _without_dangling([row for place, row in enumerate(rows) if place not in dangling])
+        if dangling
+        else rows
+    )
+
+
+def drop_dangling_rows(study: Study) -> None:
+    for deletion in study.deletions.iterator(chunk_size=1):
+        if len(kept := _without_dangling(deletion.rows)) < len(deletion.rows):
+            study.deletions.filter(pk=deletion.pk).update(rows=kept)
+
+
+def _put_back(deletion: Deletion) -> None:
+    rows = _without_dangling(deletion.rows)
+    if str(deletion.subject_id) not in {row["pk"] for row in rows}:
+        raise BadInput(f"{deletion.name} cannot come back, because what it belonged to has gone.")
+    try:
+        for row in serializers.deserialize("python", rows, ignorenonexistent=True):
+            if isinstance(row.object, Job):
+                row.object.state = Job.State.QUEUED
+            row.save(force_insert=True)
+    except IntegrityError:
+        raise BadInput(f"{deletion.name} cannot come back, because another has taken its place.") from None
+    queue_for_participant(deletion.study, deletion.participant_id)
+    queue_planning(deletion.study)
+    queue_agreement(deletion.study)
+    deletion.study.bias_reports.update(figures_version=0)
+
+
+def _reopen(study: Study) -> None:
+    has_a_role = Q(*(Q(**{f"is_{role}": True}) for role in ROLES), _connector=Q.OR)
+    study.members.filter(has_a_role).update(left_at=None)
+    study.is_deleted = False
+    study.save(update_fields=["is_deleted"])
+
+
+def _lock_unexpired(deletion: Deletion) -> None:
+    lock_study(deletion.study)
+    if not Deletion.objects.filter(pk=deletion.pk, expires_at__gt=timezone.now()).exists():
+        raise BadInput(f"{deletion.name} has been brought back or deleted for good meanwhile.")
+    deletion.refresh_from_db(fields=["rows"])
+
+
+@transaction.atomic
+def undo_deletion(deletion: Deletion, *, by: User) -> None:
+    _lock_unexpired(deletion)
+    if deletion.kind == Deletion.STUDY:
+        _reopen(deletion.study)
+    else:
+        _put_back(deletion)
+    record(by, "deletion.undone", deletion, of=deletion.kind, identifier=str(deletion.subject_id))
+    deletion.delete()
+
+
+@transaction.atomic
+def expire_now(deletion: Deletion, *, by: User) -> None:
+    """The next sweep purges it."""
+    _lock_unexpired(deletion)
+    Deletion.objects.filter(pk=deletion.pk).update(expires_at=timezone.now())
+    record(by, "deletion.made_final", deletion, of=deletion.kind, identifier=str(deletion.subject_id))
+
+
+def purge_study(study: Study) -> None:
+    """In short transactions, so that people in other studies can go on saving. The study's row goes last."""
+    remove(study.folder)
+    study.releases.all().delete()
+    while batch := list(study.recordings.values_list("pk", flat=True)[:PURGED_AT_ONCE]):
+        Recording.objects.filter(pk__in=batch).delete()
+    study.delete()
+
+
+def purge_expired() -> None:
+    """Files go before the row that names them, so that a purge which was cut short is finished by the next."""
+    for deletion in Deletion.objects.filter(expires_at__lte=timezone.now()).defer("rows").reverse():
+        with transaction.atomic():
+            if not (study := Study.objects.filter(pk=deletion.study_id).first()):
+                continue
+            lock_study(study)
+            # An undo may have begun in time, or the same file may have been added again.
+            if not study.deletions.filter(pk=deletion.pk).exists():
+                continue
+            if deletion.kind != Deletion.STUDY:
+                if deletion.sha256:
+                    remove(study.folder / deletion.sha256)
+                record(
+                    None, "deletion.purged", deletion, of=deletion.kind, identifier=str(deletion.subject_id)
+                )
+                deletion.delete()
+                forget_unused_participants(study)
+                continue
+        purge_study(study)
+        record(None, "deletion.purged", deletion, of=deletion.kind, identifier=str(deletion.subject_id))
