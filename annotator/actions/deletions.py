@@ -169,7 +169,7 @@ def purge_study(study: Study) -> None:
 
 
 def purge_expired() -> None:
-    """Files go before the row that names them, so that a purge which was cut short is finished by the next."""
+    """Files go before the row that names them, so the next purge finishes one that was cut short."""
     for deletion in Deletion.objects.filter(expires_at__lte=timezone.now()).defer("rows").reverse():
         with transaction.atomic():
             if not (study := Study.objects.filter(pk=deletion.study_id).first()):

@@ -1,4 +1,4 @@
-"""The steps of a withdrawal: rows, files, and what the database keeps of deleted rows. Each can be repeated."""
+"""The steps of a withdrawal: rows, files, and what the database keeps of deleted rows."""
 
 from django.apps import apps
 from django.conf import settings
@@ -143,6 +143,6 @@ def _rewrite_postgresql() -> bool:
 
 
 def erase_remains() -> bool:
-    """Deleted rows linger in free pages, in SQLite's log and in old copies. False if a reader is in the way."""
+    """Deleted rows linger in free pages, SQLite's log and old copies. False if a reader is in the way."""
     remove(settings.DATA_DIR / "earlier-databases")
     return _rewrite_sqlite() if connection.vendor == "sqlite" else _rewrite_postgresql()

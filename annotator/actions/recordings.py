@@ -29,10 +29,17 @@ from annotator.vision.atomic import flush
 from annotator.vision.recording_files import RecordingFiles
 
 
+class WithdrawnFile(BadInput):
+    """No copy of it may stay, not even for another try."""
+
+
 def _check_not_withdrawn(study: Study, sha256: str) -> None:
     for withdrawal in study.withdrawals.filter(admits_files=False):
         if withdrawal.covers(sha256):
-            raise BadInput(f"This file was erased when its participant withdrew ({withdrawal.reference})")
+            remove(study.folder / sha256)
+            raise WithdrawnFile(
+                f"This file was erased when its participant withdrew ({withdrawal.reference})"
+            )
 
 
 def store_original(study: Study, source: Path, sha256: str) -> None:
@@ -79,7 +86,13 @@ def add_upload(upload: Upload, given: Filing) -> Job | str:
     """If the filing is refused the upload stays, so that the file need not be sent again."""
     check_arrived(upload)
     admin = upload.owner
-    outcome = receive_upload(admin.study, upload.path, upload.name.rpartition("/")[2], given, by=admin.user)
+    try:
+        outcome = receive_upload(
+            admin.study, upload.path, upload.name.rpartition("/")[2], given, by=admin.user
+        )
+    except WithdrawnFile:
+        end_upload(upload)
+        raise
     end_upload(upload)
     return outcome
 
