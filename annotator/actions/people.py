@@ -1,7 +1,10 @@
 """Accounts, members and their roles."""
 
+import re
 from collections.abc import Collection
+from itertools import count
 
+from django.contrib.auth.hashers import make_password
 from django.db import transaction
 from django.utils import timezone
 
@@ -21,6 +24,18 @@ def ensure_owner() -> User:
         owner = User.objects.create_user("admin", name="Admin", creates_studies=True)
         record(None, "user.created", owner)
     return owner
+
+
+def is_free(username: str) -> bool:
+    return not username.startswith("demo-") and not User.objects.filter(username=username).exists()
+
+
+def new_user(wanted_username: str, name: str) -> User:
+    """Unsaved and without a password. A user name that is taken gets a number."""
+    stem = re.sub(r"[^\w.@+-]", "", User.normalize_username(wanted_username).lower())[:100]
+    stem = stem.replace("demo-", "demo.") or "user"
+    username = next(filter(is_free, (f"{stem}{number if number > 1 else ''}" for number in count(1))))
+    return User(username=username, name=name.replace("\0", "")[:120], password=make_password(None))
 
 
 @transaction.atomic
@@ -55,5 +70,8 @@ def set_roles(member: Member, roles: Collection[str], *, by: User | None) -> Non
     member.unblinded |= member.is_admin
     member.left_at = None if roles else timezone.now()
     member.save()
-    record(by, "member.roles_set", member, roles=member.roles)
+    if not member.is_admin:
+        # Or they could let themselves back in.
+        member.study.invitations.filter(issued_by=member.user, used_at=None).delete()
+    record(by, "member.roles_set" if roles else "member.removed", member, roles=member.roles)
     leave_plan(member)

@@ -1,7 +1,23 @@
 from typing import Any
 
-from rest_framework import authentication
+from rest_framework import authentication, exceptions
 from rest_framework.request import Request
+
+from annotator.actions.credentials import note_token_use
+
+
+class TokenAuthentication(authentication.BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[Any, Any] | None:
+        # The guard has looked the token up, since it counts each account's requests.
+        if not hasattr(request._request, "api_token"):
+            return None
+        if not (token := request._request.api_token):
+            raise exceptions.AuthenticationFailed("The token is wrong, expired or revoked.")
+        note_token_use(token)
+        return token.user, token
+
+    def authenticate_header(self, request: Request) -> str:
+        return "Bearer"
 
 
 class SessionAuthentication(authentication.SessionAuthentication):

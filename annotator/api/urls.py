@@ -5,6 +5,7 @@ from annotator.api import assignments, recordings, studies
 from annotator.api.face_model import FaceModelView
 from annotator.api.motion import MotionView
 from annotator.api.review import QueueView, SampleView
+from annotator.api.session import SessionView
 from annotator.api.timeline import CurvesView, EyesView, WaveformView
 from annotator.api.uploads import ImportFilesView, UploadListView, UploadView
 
@@ -14,6 +15,7 @@ RECORDING = "recordings/<uuid:recording_id>/"
 
 urlpatterns = [
     path("schema/", SpectacularJSONAPIView.as_view(), name="api-schema"),
+    path("session/", SessionView.as_view(), name="api-session"),
     path("face-model/", FaceModelView.as_view(), name="api-face-model"),
     path("studies/", studies.StudyListView.as_view(), name="api-studies"),
     path("jobs/<uuid:job_id>/", studies.JobView.as_view(), name="api-job"),

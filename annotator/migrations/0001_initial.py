@@ -246,6 +246,7 @@ class Migration(migrations.Migration):
                 ("key", models.UUIDField(default=uuid.uuid4, editable=False)),
                 ("creates_studies", models.BooleanField(default=False)),
                 ("is_demo", models.BooleanField(default=False)),
+                ("sign_in_epoch", models.PositiveIntegerField(default=0)),
                 (
                     "groups",
                     models.ManyToManyField(
@@ -272,6 +273,31 @@ class Migration(migrations.Migration):
             managers=[
                 ("objects", django.contrib.auth.models.UserManager()),
             ],
+        ),
+        migrations.CreateModel(
+            name="ApiToken",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("name", models.CharField(max_length=80)),
+                ("token_sha256", models.CharField(max_length=64, unique=True)),
+                ("expires_at", models.DateTimeField()),
+                ("used_on", models.DateField(null=True)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="api_tokens",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["created_at"],
+            },
         ),
         migrations.CreateModel(
             name="AuditEvent",
@@ -1074,6 +1100,21 @@ class Migration(migrations.Migration):
                 to="annotator.revision",
             ),
         ),
+        migrations.CreateModel(
+            name="TwoFactorRule",
+            fields=[
+                (
+                    "study",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="two_factor_rule",
+                        serialize=False,
+                        to="annotator.study",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddField(
             model_name="predictionset",
             name="study",
@@ -1101,8 +1142,18 @@ class Migration(migrations.Migration):
                 ("token_sha256", models.CharField(max_length=64, unique=True)),
                 ("invitee", models.CharField(blank=True, max_length=120)),
                 ("roles", models.JSONField(default=list)),
+                ("resets_password", models.BooleanField(default=False)),
                 ("expires_at", models.DateTimeField()),
                 ("used_at", models.DateTimeField(null=True)),
+                (
+                    "issued_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
                 (
                     "user",
                     models.ForeignKey(

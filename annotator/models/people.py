@@ -18,12 +18,17 @@ class User(AbstractUser):
     creates_studies = models.BooleanField(default=False)
     # A demo account exists for the demo study alone and goes with it.
     is_demo = models.BooleanField(default=False)
+    # Counting it up ends every session.
+    sign_in_epoch = models.PositiveIntegerField(default=0)
 
     class Meta:
         constraints = [models.UniqueConstraint(Lower("username"), name="one_user_per_name")]
 
     def __str__(self) -> str:
         return self.name or self.username
+
+    def get_session_auth_hash(self) -> str:
+        return f"{super().get_session_auth_hash()}.{self.sign_in_epoch}"
 
 
 class Member(Opaque):
@@ -64,13 +69,16 @@ class Member(Opaque):
 
 
 class Link(Opaque):
-    """A one-time link that either signs a user in or invites someone to a study."""
+    """A one-time link that signs a user in, resets their password, or invites someone to a study."""
 
     token_sha256 = models.CharField(max_length=64, unique=True)
     user = models.ForeignKey(User, models.CASCADE, null=True, related_name="links")
     study = models.ForeignKey(Study, models.CASCADE, null=True, related_name="invitations")
     invitee = models.CharField(max_length=120, blank=True)
     roles = models.JSONField(default=list)
+    resets_password = models.BooleanField(default=False)
+    # None for the shell.
+    issued_by = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
     expires_at = models.DateTimeField()
     used_at = models.DateTimeField(null=True)
 

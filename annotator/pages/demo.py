@@ -8,13 +8,12 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from annotator.access import scope
+from annotator.access.accounts import BACKEND
+from annotator.access.sessions import CAME_BY_LINK, OWN_USER, SIGNED_IN_AT
 from annotator.models import User
 
-OWN_USER = "own_user"
-CAME_BY_LINK = "came_by_link"
 
-
-def sign_in_as(request: HttpRequest, user: User) -> None:
+def step_into(request: HttpRequest, demo_user: User) -> None:
     """A demo account remembers who stepped into it, whose own one-time link is spent."""
     own = request.session.get(OWN_USER)
     if isinstance(request.user, User) and not request.user.is_demo:
@@ -22,10 +21,10 @@ def sign_in_as(request: HttpRequest, user: User) -> None:
             "id": request.user.pk,
             "name": str(request.user),
             "password_hash": request.user.get_session_auth_hash(),
-            CAME_BY_LINK: request.session.get(CAME_BY_LINK, False),
+            "session": {key: request.session.get(key, 0) for key in (CAME_BY_LINK, SIGNED_IN_AT)},
         }
-    login(request, user)
-    if user.is_demo and own:
+    login(request, demo_user, BACKEND)
+    if own:
         request.session[OWN_USER] = own
 
 
@@ -33,7 +32,7 @@ def sign_in_as(request: HttpRequest, user: User) -> None:
 def try_role(request: HttpRequest, member_id: UUID) -> HttpResponse:
     demo_members = scope.managed_members(request.user).filter(study__synthetic=True, user__is_demo=True)
     member = get_object_or_404(demo_members, pk=member_id)
-    sign_in_as(request, member.user)
+    step_into(request, member.user)
     return redirect("overview", member.study_id)
 
 
@@ -44,6 +43,6 @@ def leave_role(request: HttpRequest) -> HttpResponse:
     # A change of password ends a sign-in, and so this way back to it.
     if user.get_session_auth_hash() != own["password_hash"]:
         raise Http404
-    login(request, user)
-    request.session[CAME_BY_LINK] = own[CAME_BY_LINK]
+    login(request, user, BACKEND)
+    request.session.update(own["session"])
     return redirect("home")

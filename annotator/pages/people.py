@@ -4,16 +4,20 @@ from uuid import UUID
 
 from django import forms
 from django.contrib import messages
+from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from annotator.access import scope
-from annotator.actions.links import invite, revoke_invitation
+from annotator.access import accounts, scope, sessions
+from annotator.actions.credentials import drop_two_factor, require_two_factor
+from annotator.actions.links import invite, issue_reset, revoke_invitation
 from annotator.actions.people import set_roles
+from annotator.models import Member
 from annotator.models.people import ROLES
+from annotator.pages.entrance import address_for_others, sign_in_again
 from annotator.pages.forms import cleaned, posted
 
 ROLE_CHOICES = [(role, role.capitalize()) for role in ROLES]
@@ -33,31 +37,74 @@ class InvitationForm(forms.Form):
     )
 
 
-def people(request: HttpRequest, study_id: UUID) -> HttpResponse:
-    admin = scope.as_admin(request.user, study_id)
-    form = InvitationForm(posted(request))
-    link = None
-    if form.is_valid():
-        # Shown in this reply alone: the token is stored nowhere.
-        token = invite(admin.study, **form.cleaned_data, by=admin.user)
-        link = {
-            "invitee": form.cleaned_data["invitee"],
-            "url": request.build_absolute_uri(reverse("join", args=[token])),
-        }
-        form = InvitationForm()
+def _page(
+    request: HttpRequest, admin: Member, form: InvitationForm, link: dict[str, str] | None
+) -> HttpResponse:
+    """A link is shown in this reply alone: its token is stored nowhere."""
     invitations = scope.managed_invitations(request.user).filter(
         study=admin.study, expires_at__gt=timezone.now()
+    )
+    members = (
+        scope.managed_members(request.user)
+        .filter(study=admin.study)
+        .annotate(
+            uses_two_factor=Exists(accounts.uses_two_factor(OuterRef("user"))),
+            may_reset=Exists(accounts.resettable_members(request.user).filter(pk=OuterRef("pk"))),
+        )
     )
     context = {
         "member": admin,
         "tab": "people",
         "form": form,
         "link": link,
-        "members": scope.managed_members(request.user).filter(study=admin.study),
+        "members": members,
         "invitations": invitations.order_by("created_at"),
         "roles": ROLE_CHOICES,
+        "admin_uses_two_factor": accounts.uses_two_factor(admin.user).exists(),
+        "requires_two_factor": hasattr(admin.study, "two_factor_rule"),
     }
     return render(request, "study/people.html", context)
+
+
+def people(request: HttpRequest, study_id: UUID) -> HttpResponse:
+    admin = scope.as_admin(request.user, study_id)
+    form = InvitationForm(posted(request))
+    if not form.is_valid():
+        return _page(request, admin, form, None)
+    url = address_for_others(request, "join", invite(admin.study, **form.cleaned_data, by=admin.user))
+    link = {"for": form.cleaned_data["invitee"], "url": url, "kind": "Invitation", "lasts": "two weeks"}
+    return _page(request, admin, InvitationForm(), link)
+
+
+@require_POST
+def reset_link(request: HttpRequest, member_id: UUID) -> HttpResponse:
+    member = get_object_or_404(accounts.resettable_members(request.user), pk=member_id)
+    if not sessions.is_fresh(request):
+        return sign_in_again(reverse("people", args=[member.study_id]))
+    admin = scope.as_admin(request.user, member.study_id)
+    url = address_for_others(request, "reset-password", issue_reset(member.user, by=admin.user))
+    link = {"for": f"{member.user}, to choose a new password", "url": url, "kind": "Reset", "lasts": "a day"}
+    return _page(request, admin, InvitationForm(), link)
+
+
+@require_POST
+def lost_phone(request: HttpRequest, member_id: UUID) -> HttpResponse:
+    member = get_object_or_404(accounts.resettable_members(request.user), pk=member_id)
+    if not sessions.is_fresh(request):
+        return sign_in_again(reverse("people", args=[member.study_id]))
+    drop_two_factor(member.user, by=scope.signed_in(request.user))
+    messages.success(request, f"{member.user} can sign in without a code, and set up a new phone.")
+    return redirect("people", member.study_id)
+
+
+@require_POST
+def two_factor_rule(request: HttpRequest, study_id: UUID) -> HttpResponse:
+    admin, required = scope.as_admin(request.user, study_id), "require" in request.POST
+    if not required and not sessions.is_fresh(request):
+        return sign_in_again(reverse("people", args=[study_id]))
+    require_two_factor(admin, required)
+    messages.success(request, f"Two-factor codes are now {'required' if required else 'optional'}.")
+    return redirect("people", study_id)
 
 
 @require_POST

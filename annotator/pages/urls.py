@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 from annotator.pages import (
+    account,
     accounts,
     brow_imports,
     brows,
@@ -27,7 +28,7 @@ urlpatterns = [
     path("sign-out/", accounts.SignOutView.as_view(), name="sign-out"),
     path("link/<str:token>/", accounts.use_link, name="use-link"),
     path("join/<str:token>/", accounts.join, name="join"),
-    path("account/", accounts.account, name="account"),
+    path("account/", account.account, name="account"),
     path("members/<uuid:member_id>/try/", demo.try_role, name="try-role"),
     path("leave-role/", demo.leave_role, name="leave-role"),
     path("studies/new/", studies.new_study, name="new-study"),

@@ -20,11 +20,28 @@ from tests.support.routes import every_address
 IDENTITY = {"file name": "zqfile", "participant": "zqperson", "group": "zqgroup", "visit": "zqvisit"}
 ANSWERS = {"comment": "zqcomment", "point": "123.456"}
 METADATA = {"title": "zqtitle"}
-SIGNED_OUT_ROUTES = {"healthz", "sign-in", "sign-out", "use-link", "join"}
+SIGNED_OUT_ROUTES = {
+    "healthz",
+    "sign-in",
+    "sign-out",
+    "use-link",
+    "join",
+    "account_login",
+    "mfa_authenticate",
+    "reset-password",
+    "provider-start",
+    "openid_connect_callback",
+}
 ANY_USERS_ROUTES = SIGNED_OUT_ROUTES | {
     "home",
     "leave-role",
     "account",
+    "api-session",
+    "provider-disconnect",
+    "set-up-two-factor",
+    "turn-off-two-factor",
+    "mfa_view_recovery_codes",
+    "renew-recovery-codes",
     "api-schema",
     "api-face-model",
     "api-studies",
@@ -72,6 +89,7 @@ def addresses(planted):
         "invitation_id": Link.objects.values_list("pk", flat=True),
         "upload_id": [begin_uploads(make.admin_of(study), [Offer("zqfile.mp4", 9, "1")])[0].pk],
         "token": ["unknown"],
+        "token_id": [study.pk],
         "name": ["worst-frames"],
         "extension": ["csv"],
     }

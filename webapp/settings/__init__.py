@@ -2,4 +2,5 @@
 
 from webapp.settings.folders import *  # noqa: F403
 from webapp.settings.services import *  # noqa: F403
+from webapp.settings.sign_in import *  # noqa: F403
 from webapp.settings.web import *  # noqa: F403

@@ -1,4 +1,4 @@
-"""Applications, middleware, sign-in and the API."""
+"""Applications, middleware and the API."""
 
 import django_stubs_ext
 
@@ -16,6 +16,12 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "django_htmx",
     "rest_framework",
+    "allauth",
+    "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
+    "axes",
     "annotator",
 ]
 MIDDLEWARE = [
@@ -29,7 +35,10 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "annotator.pages.middleware.PageErrors",
+    "webapp.guard.Guard",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "webapp.urls"
 TEMPLATES = [
@@ -42,6 +51,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "annotator.pages.context.idle_time",
             ],
         },
         "APP_DIRS": True,
@@ -54,14 +64,6 @@ WHITENOISE_USE_FINDERS = True
 # Script names carry no version, so a browser asks whether they changed and never mixes two releases.
 WHITENOISE_MAX_AGE = 0
 
-AUTH_USER_MODEL = "annotator.User"
-AUTH_PASSWORD_VALIDATORS = [
-    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
-    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
-]
-LOGIN_URL = "sign-in"
-LOGIN_REDIRECT_URL = "home"
-LOGOUT_REDIRECT_URL = "sign-in"
 SESSION_COOKIE_NAME = "facegold_session"
 # In the session, not a cookie: a message may name a file, and the next user of a browser must not get it.
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
@@ -72,7 +74,10 @@ TIME_ZONE = "UTC"
 USE_I18N = False
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["annotator.api.authentication.SessionAuthentication"],
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "annotator.api.authentication.TokenAuthentication",
+        "annotator.api.authentication.SessionAuthentication",
+    ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],

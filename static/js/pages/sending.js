@@ -6,6 +6,7 @@ const PIECE_BYTES = 8 * 2 ** 20;
 const OFFERS_AT_ONCE = 500;
 const FILES_AT_ONCE = 4;
 const PAUSES_MS = [200, 800, 2000];
+const RATE_PERIOD_MS = 10_000;
 
 /** @typedef {import("./dropped.js").Dropped} Dropped */
 /** @typedef {{id: string, received_bytes: number}} Arrived */
@@ -16,11 +17,13 @@ const PAUSES_MS = [200, 800, 2000];
  * @param {() => Promise<T>} attempt
  */
 async function persistently(attempt) {
-  for (const pauseMs of PAUSES_MS) {
+  for (let pauseMs of PAUSES_MS) {
     try {
       return await attempt();
     } catch (error) {
-      if (!(error instanceof ApiError) || (error.status && error.status < 500)) throw error;
+      if (!(error instanceof ApiError)) throw error;
+      if (error.status === 429) pauseMs = RATE_PERIOD_MS;
+      else if (error.status && error.status < 500) throw error;
     }
     await new Promise((resolve) => setTimeout(resolve, pauseMs));
   }
