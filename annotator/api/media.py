@@ -4,15 +4,19 @@ import re
 from io import BytesIO
 from pathlib import Path
 from typing import Any
+from uuid import UUID
 
 from django.conf import settings
 from django.http import Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
+from annotator.access.scope import signed_in
 from annotator.access.sending import whole_file_response
-from annotator.models import Recording
+from annotator.actions.audit import record_view
+from annotator.models import Assignment, Recording
 from annotator.reports.frames import tracked_box
 
 # A player that is paused must not hold a thread, so a range is cut to what is sent at once.
@@ -25,9 +29,29 @@ class AnyAccept(DefaultContentNegotiation):
 
 
 class MediaView(APIView):
-    """Answers with its own media type, whatever the request accepts; errors stay JSON."""
+    """Answers with its own media type, whatever the request accepts; errors stay JSON. Views are logged."""
 
     content_negotiation_class = AnyAccept
+
+    def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
+        if response.status_code < 300 and request.method == "GET":
+            _log_view(request, **kwargs)
+        return super().finalize_response(request, response, *args, **kwargs)
+
+
+def _log_view(
+    request: Request, recording_id: UUID | None = None, assignment_id: UUID | None = None, **_: Any
+) -> None:
+    user = signed_in(request.user)
+    if assignment_id:
+        work = get_object_or_404(Assignment.objects.select_related("recording"), pk=assignment_id)
+        # A hidden repeat gets an entry like any other rating. The frames of a recording share one.
+        own = {} if work.key_frame_id else {"assignment": str(work.pk)}
+        record_view(user, work.recording, work=work.kind, **own)
+        return
+    recording = get_object_or_404(Recording.objects.select_related("study"), pk=recording_id)
+    is_thumbnail = request.resolver_match and request.resolver_match.url_name == "api-recording-thumbnail"
+    record_view(user, recording.study if is_thumbnail else recording)
 
 
 def file_response(request: Request, path: Path, content_type: str) -> HttpResponseBase:

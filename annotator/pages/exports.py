@@ -82,10 +82,12 @@ def export(request: HttpRequest, study_id: UUID) -> HttpResponse:
     panel = export_panel(request, admin, None)
     if panel is None:
         return redirect("export", study_id)
+    releases = list(admin.study.releases.defer("facts").reverse())
     context = {
         "member": admin,
         "tab": "export",
-        "releases": list(admin.study.releases.defer("facts").reverse()),
+        "releases": releases,
+        "can_compare": sum(not release.is_blocked for release in releases) > 1,
         "freezing": admin.study.jobs.filter(kind=Job.Kind.RELEASE).exclude(state=Job.State.DONE).last(),
     }
     return render(request, "export/export.html", context | panel)

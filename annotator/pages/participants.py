@@ -28,6 +28,7 @@ def participant_list(request: HttpRequest, study_id: UUID) -> HttpResponse:
         "tab": "participants",
         "page": page_of_rows(request, rows),
         "groups": group_names(admin.study),
+        "withdrawals": admin.study.withdrawals.only("study", "created_at", "due_at"),
         "consents": Participant.Consent.choices,
     }
     return render(request, "study/participants.html", context)

@@ -10,6 +10,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST
+from django_htmx.http import trigger_client_event
 
 from annotator.access import scope
 from annotator.actions.filing import check_filing, file_as_different_people, file_recording
@@ -126,8 +127,13 @@ def accept_waiting(request: HttpRequest, study_id: UUID) -> HttpResponse:
 @require_POST
 def delete(request: HttpRequest, recording_id: UUID) -> HttpResponse:
     recording = get_object_or_404(scope.managed_recordings(request.user), pk=recording_id)
-    delete_recording(recording, by=scope.signed_in(request.user))
-    return news_for_the_page(status=200)
+    deletion = delete_recording(recording, by=scope.signed_in(request.user))
+    return trigger_client_event(render(request, "custody/deleted_row.html", {"deletion": deletion}), "news")
+
+
+def recording_row(request: HttpRequest, admin: Member, recording_id: UUID) -> HttpResponse:
+    context = {"recording": _rows(admin).get(pk=recording_id), "tasks": admin.study.tasks.all()}
+    return trigger_client_event(render(request, "recordings/row.html", context), "news")
 
 
 @ensure_csrf_cookie

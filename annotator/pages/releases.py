@@ -12,9 +12,10 @@ from django.views.decorators.http import require_safe
 from annotator.access import scope
 from annotator.access.releases import managed_releases, why_closed
 from annotator.actions.answers import mark_informed
-from annotator.actions.releases import MAX_HELD_OUT_PCT, MAX_NAME, request_release
+from annotator.actions.releases import MAX_HELD_OUT_PCT, MAX_NAME, request_reissue, request_release
 from annotator.core.errors import BadInput
 from annotator.core.splits import SplitRule
+from annotator.models import Member, Release
 from annotator.pages.exports import export_panel
 from annotator.pages.forms import ROWS_PER_PAGE, posted
 from annotator.reports.release.card import data_card, status_name
@@ -23,8 +24,11 @@ from annotator.reports.release.comparison import CHANGES, RECORDINGS, compare_re
 from annotator.reports.release.snapshot import latest_split_rule
 
 
-class FreezeForm(forms.Form):
+class NameForm(forms.Form):
     name = forms.CharField(max_length=MAX_NAME, help_text="It cannot be changed, and it is shown in exports.")
+
+
+class FreezeForm(NameForm):
     validation_pct = forms.IntegerField(label="Validation, %", min_value=0, max_value=MAX_HELD_OUT_PCT)
     test_pct = forms.IntegerField(label="Test, %", min_value=0, max_value=MAX_HELD_OUT_PCT)
     seed = forms.IntegerField(min_value=0, max_value=2**31)
@@ -64,9 +68,24 @@ def freeze(request: HttpRequest, study_id: UUID) -> HttpResponse:
     return render(request, "releases/freeze.html", context)
 
 
+def _blocked(request: HttpRequest, admin: Member, blocked: Release) -> HttpResponse:
+    suffix = "-reissue"
+    form = NameForm(posted(request), initial={"name": blocked.name[: MAX_NAME - len(suffix)] + suffix})
+    if form.is_valid():
+        try:
+            request_reissue(admin, blocked, form.cleaned_data["name"])
+            return redirect("export", blocked.study_id)
+        except BadInput as error:
+            form.add_error(None, str(error))
+    context = {"member": admin, "tab": "export", "release": blocked, "form": form}
+    return render(request, "releases/blocked.html", context)
+
+
 def release(request: HttpRequest, release_id: UUID) -> HttpResponse:
     chosen = get_object_or_404(managed_releases(request.user), pk=release_id)
     admin = scope.as_admin(request.user, chosen.study_id)
+    if chosen.is_blocked:
+        return _blocked(request, admin, chosen)
     context = {"member": admin, "tab": "export", "release": chosen, "closed": why_closed(admin, chosen)}
     if not context["closed"]:
         panel = export_panel(request, admin, chosen)
@@ -79,7 +98,7 @@ def release(request: HttpRequest, release_id: UUID) -> HttpResponse:
 @require_safe
 def compare(request: HttpRequest, study_id: UUID) -> HttpResponse:
     admin = scope.as_admin(request.user, study_id)
-    releases, pair = list(admin.study.releases.all()), Pair(request.GET)
+    releases, pair = list(admin.study.releases.filter(is_blocked=False)), Pair(request.GET)
     named = [pair.cleaned_data[side] for side in ("old", "new")] if pair.is_valid() else []
     chosen = [one for pk in named for one in releases if one.pk == pk] if named else releases[-2:]
     if len(chosen) != 2:

@@ -7,6 +7,7 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from annotator.access import scope
@@ -16,10 +17,13 @@ from annotator.core import neuroface
 from annotator.core.errors import BadInput
 from annotator.core.scale import HOUSE_BRACKMANN
 from annotator.formats.scale_text import read_scale, scale_text
-from annotator.models import DisputeRules
+from annotator.models import DisputeRules, Study
+from annotator.models.withdrawals import KEPT_FOR
+from annotator.pages.deletions import offer_undo
 from annotator.pages.forms import posted
 from annotator.pages.studies import engine_choices
-from annotator.reports.setup import can_be_deleted, scale_is_locked
+from annotator.pages.withdrawals import Confirmation
+from annotator.reports.setup import scale_is_locked
 
 READY_MADE = {"neuroface": neuroface.SCALE, "house-brackmann": HOUSE_BRACKMANN}
 
@@ -78,6 +82,10 @@ class DisputeForm(forms.Form):
     )
 
 
+def _holds_recordings(study: Study) -> bool:
+    return not study.synthetic and study.recordings.exists()
+
+
 def study_settings(request: HttpRequest, study_id: UUID) -> HttpResponse:
     admin = scope.as_admin(request.user, study_id)
     study = admin.study
@@ -106,7 +114,8 @@ def study_settings(request: HttpRequest, study_id: UUID) -> HttpResponse:
             "dispute_form": dispute_form,
             "ready_made": READY_MADE,
             "scale_is_locked": scale_is_locked(study),
-            "can_be_deleted": can_be_deleted(study),
+            "confirmation": _holds_recordings(study) and Confirmation(request, study.name, "delete"),
+            "days_kept": KEPT_FOR.days,
         }
         return render(request, "study/settings.html", context)
     messages.success(request, "Saved.")
@@ -116,6 +125,11 @@ def study_settings(request: HttpRequest, study_id: UUID) -> HttpResponse:
 @require_POST
 def delete(request: HttpRequest, study_id: UUID) -> HttpResponse:
     admin = scope.as_admin(request.user, study_id)
-    studies.delete_study(admin.study, by=admin.user)
-    messages.success(request, f"“{admin.study.name}” is deleted.")
+    study = admin.study
+    if _holds_recordings(study) and not Confirmation(request, study.name).is_valid():
+        raise BadInput(f"To delete a study with recordings, type its name, “{study.name}”.")
+    if deletion := studies.delete_study(study, by=admin.user):
+        offer_undo(request, deletion)
+        return redirect(reverse("home") + "?all")
+    messages.success(request, f"“{study.name}” is deleted.")
     return redirect("home")

@@ -23,6 +23,7 @@ from annotator.models import (
     Release,
     ReleasedRecording,
     Revision,
+    Study,
     Upload,
 )
 from annotator.models.covariates import CovariateValue
@@ -189,11 +190,10 @@ class Traces:
         actions = ["export.downloaded", "export.written", "brows.downloaded", "report.downloaded"]
         events = AuditEvent.objects.filter(which, study_id=self.study.pk, action__in=actions)
         members = {user: str(pk) for user, pk in self.study.members.values_list("user", "pk")}
-        return [_download(event, members.get(event.user_id or 0)) for event in sorted(events, key=_time)]
-
-
-def _time(event: AuditEvent) -> datetime:
-    return event.at
+        return [
+            _download(event, members.get(event.user_id or 0))
+            for event in sorted(events, key=lambda one: one.at)
+        ]
 
 
 def _download(event: AuditEvent, member: str | None) -> dict[str, str | None]:
@@ -211,9 +211,8 @@ def described_counts(counts: dict[str, int]) -> list[tuple[str, int]]:
     return [(label, counts[name]) for name, label in COUNTED.items() if counts.get(name)]
 
 
-def described_downloads(withdrawal: Withdrawal, downloads: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def described_downloads(study: Study, downloads: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """A row for each person and thing, with the last time. After a restore some of them may be unknown."""
-    study = withdrawal.study
     people = {str(one.pk): str(one) for one in study.members.select_related("user")}
     people[""] = "Someone at the server’s shell"
     releases = {str(pk): f"Release {name}" for pk, name in study.releases.values_list("pk", "name")}

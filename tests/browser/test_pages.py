@@ -36,10 +36,11 @@ def test_a_dropped_file_arrives_with_the_fields_and_its_copy_is_recognised(recor
     expect(page.get_by_label("Task in P03_BROW.mp4")).to_have_value("BROW")
     expect(page.get_by_text("is already in the study, as P03_BROW.mp4")).to_be_visible()
     assert list(study.participants.values_list("code", "group")) == [("P03", "ALS")]
-    page.once("dialog", lambda question: question.accept())
     page.get_by_role("button", name="Delete").click()
     expect(page.get_by_label("Task in P03_BROW.mp4")).to_have_count(0)
-    assert list(study.folder.iterdir()) == []
+    assert not study.recordings.exists()
+    page.get_by_role("button", name="Undo").click()
+    expect(page.get_by_label("Task in P03_BROW.mp4")).to_have_value("BROW")
 
 
 def test_an_upload_that_did_not_get_through_can_be_sent_again(recordings_page, tmp_path):

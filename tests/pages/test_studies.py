@@ -47,11 +47,11 @@ def test_a_scale_of_ones_own_reaches_the_clinician_and_locks_once_it_is_used(stu
     assert Study.objects.get().scale.name == "Own"
 
 
-def test_a_study_with_recordings_cannot_be_deleted(study, admin):
+def test_a_study_with_recordings_is_deleted_only_by_its_name(study, admin):
     make.add_recording(study)
 
-    assert "Only the demo" in admin.post(f"/studies/{study.pk}/delete/", follow=True).text
-    assert Study.objects.count() == 1
+    assert "type its name" in admin.post(f"/studies/{study.pk}/delete/", {"typed": "A"}, follow=True).text
+    assert not Study.objects.get().is_deleted
 
 
 def test_codes_and_groups_in_another_letter_case_are_the_same_and_a_typo_leaves_no_participant(study, admin):
