@@ -29,9 +29,9 @@ def page_of_rows(request: HttpRequest, rows: QuerySet[Any]) -> Page[Any]:
     return Paginator(rows, ROWS_PER_PAGE).get_page(request.GET.get("page"))
 
 
-def news_for_the_page(status: int = 204) -> HttpResponse:
+def news_for_the_page() -> HttpResponse:
     """Make the page ask what has changed. Reloading it would cut off the uploads that it is sending."""
-    return HttpResponse(status=status, headers={"HX-Trigger": "news"})
+    return HttpResponse(status=204, headers={"HX-Trigger": "news"})
 
 
 class Search(forms.Form):
