@@ -41,7 +41,7 @@ function corrected(refit, start, truth) {
  * @param {Job} job
  */
 export function simulate({ model, starts, truths, next }) {
-  return [null, new Refit(model, "tried")].map((refit) =>
+  return [null, new Refit(model, model.priors.tried)].map((refit) =>
     starts.map((start, face) => {
       const { drags, answer } = corrected(refit, start, truths[face]);
       return next ? corrected(refit, carried(answer, next.motions[face], start).points, next.truths[face]).drags : drags;

@@ -22,6 +22,7 @@ from annotator.vision.engines.finding import FaceFinder
 from annotator.vision.engines.interface import Floats, box_around
 from annotator.vision.engines.mesh import points_and_signs
 from annotator.vision.mean_shape import mean_shape_in
+from annotator.vision.refit import covariance
 from benchmarks.simulated_annotator import annotator_page, drags
 from fitting.distortions import distorted
 from fitting.faces import FIT, labelled_faces, mirrored
@@ -32,8 +33,6 @@ VERSIONS = 4
 # How far, in face sizes, a learned correlation is believed. Distant ones are mostly chance.
 REACHES = (2.5, 5, 15)
 SLACKS = (5, 8, 12, 18)
-# The share of each coordinate's variance that is added as its own.
-OWN_SHARE = 0.003
 
 
 def fold_of(photo: int) -> int:
@@ -59,17 +58,6 @@ def unseen_pre_labels() -> tuple[Floats, Floats, NDArray[np.int_]]:
             )
     starts, truths, face_folds = map(np.array, zip(*rows, strict=True))
     return starts, truths, face_folds
-
-
-def covariance(starts: Floats, truths: Floats, reach: float) -> Floats:
-    errors = refit.levelled(truths - starts, starts).reshape(len(starts), -1)
-    # A few gross failures would otherwise decide how ordinary errors go together.
-    sizes = (errors**2).mean(axis=1, keepdims=True)
-    errors /= (sizes / sizes.mean()) ** 0.25
-    learned = errors.T @ errors / len(errors)
-    shape = refit.levelled(starts - starts.mean(axis=1, keepdims=True), starts).mean(axis=0).repeat(2, axis=0)
-    believed = np.exp(-np.linalg.norm(shape[:, None] - shape, axis=2) / reach)
-    return learned * (believed + OWN_SHARE * np.eye(len(learned)))
 
 
 def fit_prior(page: Page, starts: Floats, truths: Floats, folds: NDArray[np.int_]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Keeping each admin's agreement figures current."""
 
+from annotator.actions.corrections import queue_learning_if_due
 from annotator.actions.jobs import queue_job
 from annotator.models import AgreementReport, Job, Member, Study
 
@@ -24,5 +25,7 @@ def ensure_agreement(admin: Member) -> AgreementReport | None:
 def refresh_agreement(study: Study) -> None:
     from annotator.reports.agreement import compute_agreement
 
+    # This job follows every submission, so that a save need not count the gold.
+    queue_learning_if_due(study)
     for admin in study.members.filter(is_admin=True, left_at=None).select_related("study"):
         AgreementReport.objects.update_or_create(viewer=admin, defaults={"figures": compute_agreement(admin)})

@@ -4,14 +4,17 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from django.db import transaction
+from django.db.models import F, Min, Q
 
 from annotator.actions.audit import record
+from annotator.actions.corrected_starts import level_picture_of
+from annotator.actions.corrections import queue_learning_if_due
 from annotator.actions.jobs import Progress, queue_job, queue_planning
 from annotator.actions.locks import lock_study
 from annotator.core.errors import BadInput
 from annotator.models import Job, KeyFrame, Motion, PreLabel, Recording, Study, User
 from annotator.models.work import STARTED
-from annotator.reports.engines import load_study_engine
+from annotator.reports.engines import StudyEngine, load_study_engine, study_engine
 from annotator.reports.frames import tracked_box
 from annotator.vision.engines.catalog import MissingWeights
 
@@ -87,6 +90,20 @@ def pre_label_again(study: Study, *, by: User) -> None:
             queue_job(Job.Kind.PRE_LABEL, study, recording)
 
 
+@transaction.atomic
+def choose_engine(study: Study, key: str, *, by: User) -> StudyEngine:
+    lock_study(study)
+    engine = study_engine(study, key)
+    if engine.key != study.engine:
+        if engine.saw_withdrawn:
+            raise BadInput(f"“{engine.title}” learned from someone who has withdrawn. Fine-tune a new one.")
+        study.engine = engine.key
+        study.save(update_fields=["engine"])
+        record(by, "study.engine_chosen", study, engine=engine.key)
+        pre_label_again(study, by=by)
+    return engine
+
+
 def _engine(study: Study) -> "Engine | None":
     try:
         return load_study_engine(study)
@@ -101,19 +118,24 @@ def _pre_labels(engine: "Engine", recording: Recording, batch: list[KeyFrame]) -
     boxes = {frame.frame_index: tracked_box(recording, frame.frame_index) for frame in batch}
     # In a gap of the track an engine left to itself would pick a bystander.
     wanted = [frame for frame in batch if boxes[frame.frame_index] is not None]
+    wanted.sort(key=lambda frame: frame.frame_index)  # The order in which they are decoded.
     pictures = dict(read_frames(recording.files, [frame.frame_index for frame in wanted]))
     faces = engine.locate(list(pictures.values()), [boxes[index] for index in pictures]) if wanted else []
-    return [
+    labels = [
         PreLabel(
             key_frame=frame,
             engine=engine.name,
             weights_sha256=engine.weights_sha256,
+            method=face.method,
             points=face.points.astype(float).round(3).tolist(),
             confidence=face.confidence.astype(float).round(3).tolist(),
         )
         for frame, face in zip(wanted, faces, strict=True)
         if face is not None
     ]
+    for label in labels:
+        level_picture_of(label, pictures[label.key_frame.frame_index])
+    return labels
 
 
 def prepare_key_frames(recording: Recording, progress: Progress) -> None:
@@ -124,7 +146,9 @@ def prepare_key_frames(recording: Recording, progress: Progress) -> None:
     done = recording.key_frames.filter(prepared=True)
     if engine:
         done = done.filter(pre_labels__engine=engine.name, pre_labels__weights_sha256=engine.weights_sha256)
-    waiting = list(recording.key_frames.filter(proposed=False).exclude(pk__in=done))
+    turn = Min("assignments__position", filter=Q(assignments__opened_at=None))
+    undone = recording.key_frames.filter(proposed=False).exclude(pk__in=done).annotate(turn=turn)
+    waiting = list(undone.order_by(F("turn").asc(nulls_last=True), "frame_index"))
     for start in range(0, len(waiting), BATCH_FRAMES):
         batch = waiting[start : start + BATCH_FRAMES]
         ensure_stills(recording.files, [frame.frame_index for frame in batch])
@@ -138,3 +162,6 @@ def prepare_key_frames(recording: Recording, progress: Progress) -> None:
             )
             remaining.update(prepared=True, engine_ran=engine is not None)
         progress((start + len(batch)) / len(waiting))
+    # Imported gold, or gold from before a change of engine, can teach as soon as it is pre-labelled.
+    if not recording.study.jobs.filter(kind=Job.Kind.PRE_LABEL, state=Job.State.QUEUED).exists():
+        queue_learning_if_due(recording.study)

@@ -14,14 +14,15 @@ from annotator.actions.studies import create_study
 from annotator.models import AgreementReport, Member
 from annotator.pages.forms import posted
 from annotator.reports import setup
+from annotator.reports.engines import catalog_engines
 from annotator.reports.progress import job_list, progress_of
 from annotator.vision.engines import catalog
 
 
 def engine_choices() -> list[tuple[str, str]]:
     return [
-        (name, about.title if catalog.is_installed(name) else f"{about.title} (weights not in place)")
-        for name, about in catalog.ENGINES.items()
+        (engine.key, engine.title if engine.is_installed else f"{engine.title} (weights not in place)")
+        for engine in catalog_engines()
     ]
 
 

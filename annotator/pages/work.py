@@ -2,19 +2,27 @@
 
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Window
+from django.db.models import Exists, OuterRef, QuerySet, Window
 from django.db.models.functions import RowNumber
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.csrf import ensure_csrf_cookie
+from django_htmx.http import HttpResponseClientRefresh
 
 from annotator.access import scope
 from annotator.actions.answers import open_assignment
-from annotator.models import Assignment, Remark
+from annotator.actions.hurrying import hurry_pre_labels
+from annotator.models import Assignment, Job, Remark
 from annotator.pages.forms import page_of_rows
 from annotator.reports.assignment import describe_assignment
 from annotator.reports.progress import progress_of
+
+
+def _unprepared(request: HttpRequest) -> QuerySet[Assignment]:
+    """Faces that wait only for their still and pre-label."""
+    own = scope.own_assignments(request.user).filter(~scope.REVIEWS, state=Assignment.State.OPEN)
+    return own.filter(key_frame__prepared=False, repeat_of=None)
 
 
 def work_list(request: HttpRequest, study_id: UUID) -> HttpResponse:
@@ -22,12 +30,16 @@ def work_list(request: HttpRequest, study_id: UUID) -> HttpResponse:
     if member.roles == ["reviewer"]:
         return redirect("review", study_id)
     ready = scope.ready_assignments(request.user).filter(~scope.REVIEWS, member=member)
+    unprepared = _unprepared(request).filter(member=member).first()
+    if unprepared:
+        hurry_pre_labels(unprepared)
     still_open = ready.filter(state=Assignment.State.OPEN).values_list("pk", flat=True)
     lists = [
         {
             "progress": kind,
             "own": kind.tallies[0],
-            "next": still_open.filter(kind=kind.kind).first(),
+            "next": still_open.filter(kind=kind.kind).first()
+            or (unprepared.pk if unprepared and unprepared.kind == kind.kind else None),
             "sent_back": list(
                 still_open.filter(kind=kind.kind, submission__remarks__isnull=False).distinct()
             ),
@@ -49,9 +61,20 @@ def work_list(request: HttpRequest, study_id: UUID) -> HttpResponse:
     return render(request, "study/work.html", context)
 
 
+def _preparing(request: HttpRequest, assignment: Assignment) -> HttpResponse:
+    hurry_pre_labels(assignment)
+    jobs = assignment.recording.jobs.filter(kind=Job.Kind.PRE_LABEL, state__in=Job.UNDER_WAY)
+    context = {"member": assignment.member, "tab": "work-list", "is_under_way": jobs.exists()}
+    return render(request, "study/preparing.html", context)
+
+
 @ensure_csrf_cookie
 def tool(request: HttpRequest, assignment_id: UUID) -> HttpResponse:
+    if waiting := _unprepared(request).filter(pk=assignment_id).first():
+        return _preparing(request, waiting)
     assignment = get_object_or_404(scope.ready_assignments(request.user), pk=assignment_id)
+    if "HX-Request" in request.headers:
+        return HttpResponseClientRefresh()
     open_assignment(assignment)
     context = {
         "assignment": describe_assignment(assignment),

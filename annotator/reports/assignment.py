@@ -10,6 +10,7 @@ from annotator.access import blinding, scope
 from annotator.access.review import queue
 from annotator.core.disagreement import Answer
 from annotator.models import Assignment, KeyFrame
+from annotator.reports.corrections import learned_prior
 from annotator.reports.frames import tracked_motion
 from annotator.reports.review import (
     Comment,
@@ -42,11 +43,18 @@ class Place(TypedDict):
     done: int
 
 
+class Prior(TypedDict):
+    slack: float
+    row_steps: list[float]
+    factor: str
+
+
 class Start(TypedDict):
     source: str
     engine: str | None
     points: Points | None
     confidence: list[float] | None
+    prior: Prior | None
 
 
 Carry = TypedDict("Carry", {"from": UUID, "motion": Points | None, "answer": Answer | None})
@@ -141,6 +149,7 @@ def _landmark_work(assignment: Assignment, key_frame: KeyFrame, ready: QuerySet[
             "engine": pre_label.engine if pre_label else None,
             "points": assignment.start_points,
             "confidence": pre_label.confidence if pre_label else None,
+            "prior": learned_prior(assignment),
         },
         "carry": None if assignment.is_review else _carry(assignment, key_frame, ready),
     }

@@ -35,7 +35,12 @@ class Entry:
 
 def _origin(work: Assignment) -> str:
     if label := work.pre_label:
-        return f"the pre-label of “{label.engine}”, weights {label.weights_sha256[:HASH_SHOWN] or 'unknown'}"
+        made = [
+            f"the pre-label of “{label.engine}”, weights {label.weights_sha256[:HASH_SHOWN] or 'unknown'}",
+            f"run as “{label.method}”" if label.method else "",
+            f"corrected by version {label.correction}" if label.correction else "",
+        ]
+        return ", ".join(filter(None, made))
     if found := work.suggestions:
         return f"the suggestions of “{found.method}”, weights {found.weights_sha256[:HASH_SHOWN] or 'none'}"
     return "the mean shape" if work.start == Start.MEAN_SHAPE else "a blank sheet"

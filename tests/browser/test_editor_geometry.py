@@ -31,8 +31,8 @@ def run(browser):
             for (const [key, value] of Object.entries(exports)) Object.defineProperty(window, key, { value });
           }
           window.model = JSON.parse(model);
-          const keys = Object.keys(window.model.priors);
-          window.refits = Object.fromEntries(keys.map((key) => [key, new Refit(window.model, key)]));
+          const all = Object.entries(window.model.priors);
+          window.refits = Object.fromEntries(all.map(([key, prior]) => [key, new Refit(window.model, prior)]));
         }""",
         json.dumps(face_model()),
     )
@@ -93,7 +93,7 @@ def test_refit_is_the_gaussian_conditional_mean(run):
     covariance = mixing @ mixing.T / 300 * 0.05**2
     face, pull = turned(FACE, 0.4), np.array([30.0, -20.0])
     result = run(
-        "(prior, ...drag) => new Refit({priors: {prior}, held_apart: []}, 'prior').dragged(...drag)",
+        "(prior, ...drag) => new Refit({held_apart: []}, prior).dragged(...drag)",
         *(refit.packed(covariance, slack=1000), face, [3], 5, face[5] + pull),
     )
     observed = [6, 7, 10, 11]

@@ -40,6 +40,8 @@ export class Editor {
   #visited = [];
   /** @type {Record<string, Refit>} */
   #refits = {};
+  /** With the prior that the study has learned for this pre-label. @type {Refit | null} */
+  #learned = null;
 
   /**
    * @param {import("./face-model.js").FaceModel} model
@@ -67,9 +69,10 @@ export class Editor {
   }
 
   get refit() {
+    if (this.#learned && !this.answer.carried) return this.#learned;
     // A face that is carried or under review is as close as a pre-label.
     const source = this.answer.carried || this.session.current?.review ? "pre_label" : this.starts.source;
-    return (this.#refits[source] ??= new Refit(this.model, source));
+    return (this.#refits[source] ??= new Refit(this.model, this.model.priors[source]));
   }
 
   /**
@@ -89,6 +92,7 @@ export class Editor {
     this.history = new History(state === "open" ? first : { ...first, pinned: ALL_POINTS });
     this.others = feedback.map((theirs) => ({ answer: completed(theirs) }));
     this.#confidence = start.confidence;
+    this.#learned = start.prior && new Refit(this.model, start.prior);
     this.#visited = [];
     this.selection = [];
     this.hovered = this.guided = this.preview = this.magnified = this.lasso = null;

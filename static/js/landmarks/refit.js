@@ -5,6 +5,8 @@
  * is 1. A drag is an exact observation of it, and a pin is an exact zero. People correct the worst point
  * first, so every other point counts as a rough zero, the rougher the longer the drag. Hence a long drag
  * carries much of the face along, while a fine one stays local.
+ *
+ * `drags_needed` in annotator/vision/refit.py tests a study's own prior with the same arithmetic.
  */
 
 import { ALL_POINTS, POINT_COUNT } from "./face-model.js";
@@ -81,10 +83,10 @@ export class Refit {
 
   /**
    * @param {import("./face-model.js").FaceModel} model
-   * @param {string} source what the work starts from: "pre_label" or "mean_shape"
+   * @param {import("./face-model.js").PackedPrior} prior for what the work starts from
    */
-  constructor(model, source) {
-    this.prior = model.priors[source];
+  constructor(model, prior) {
+    this.prior = prior;
     this.heldApart = model.held_apart;
   }
 
