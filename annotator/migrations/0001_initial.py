@@ -1174,6 +1174,29 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="Learning",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("adopts", models.BooleanField(default=True)),
+                ("engine", models.CharField(blank=True, max_length=40)),
+                ("weights_sha256", models.CharField(blank=True, max_length=64)),
+                ("submitted_faces", models.PositiveIntegerField(default=0)),
+                ("figures", models.JSONField(null=True)),
+                ("tried_at", models.DateTimeField(null=True)),
+                (
+                    "study",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotator.study"
+                    ),
+                ),
+            ],
+        ),
         migrations.AddField(
             model_name="job",
             name="study",
@@ -1252,6 +1275,38 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(
                 on_delete=django.db.models.deletion.CASCADE, related_name="covariates", to="annotator.study"
             ),
+        ),
+        migrations.CreateModel(
+            name="Correction",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("saw_withdrawn", models.BooleanField(default=False)),
+                ("number", models.PositiveIntegerField()),
+                ("engine", models.CharField(max_length=40)),
+                ("weights_sha256", models.CharField(max_length=64)),
+                ("revisions", models.JSONField()),
+                ("corrects", models.BooleanField()),
+                ("regressions", models.BinaryField()),
+                ("prior", models.JSONField(null=True)),
+                ("figures", models.JSONField()),
+                ("in_use", models.BooleanField(default=False)),
+                ("participants", models.ManyToManyField(related_name="+", to="annotator.participant")),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="%(class)ss",
+                        to="annotator.study",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-number"],
+            },
         ),
         migrations.CreateModel(
             name="BrowMethod",
@@ -1679,6 +1734,16 @@ class Migration(migrations.Migration):
                 models.F("study"),
                 django.db.models.functions.text.Lower("name"),
                 name="one_covariate_per_name",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="correction",
+            constraint=models.UniqueConstraint(fields=("study", "number"), name="one_correction_per_number"),
+        ),
+        migrations.AddConstraint(
+            model_name="correction",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("in_use", True)), fields=("study", "engine"), name="one_correction_in_use"
             ),
         ),
         migrations.AddIndex(

@@ -128,7 +128,9 @@ class Corrector:
         return cls(weights, intercept)
 
     def _moved(self, edges: Features, points: Floats) -> Floats:
-        parts = [one @ weights.T for one, weights in zip(_inputs(edges, points), self.weights, strict=True)]
+        regions = zip(_inputs(edges, points), self.weights, strict=True)
+        # vecdot wakes no BLAS threads in the web process.
+        parts = [np.vecdot(inputs[:, None], weights) for inputs, weights in regions]
         return points + np.concatenate(parts, axis=1).reshape(-1, POINT_COUNT, 2) + self.intercept
 
     def on(self, examples: Examples) -> Floats:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtr
+from threadpoolctl import threadpool_limits
 
 from annotator.core.geometry import distances_px
 from annotator.vision import refit
@@ -145,6 +146,8 @@ class _Validation:
         return _by_participant(self.lesson.participants, counts, dragged.astype(float))
 
 
+# On matrices this small, more threads gain little, and on a busy machine they take ten times as long.
+@threadpool_limits.wrap(1)
 def learn(lesson: Lesson, progress: Callable[[float], None] = lambda _: None) -> Outcome | None:
     """None if too few participants can be scored."""
     validation, offered, earlier = _Validation(lesson), lesson.offered, lesson.earlier
