@@ -18,7 +18,8 @@ from annotator.core.errors import BadInput
 from annotator.management.database import migrate
 from annotator.models import Job, Study, User
 from annotator.vision.engines import catalog
-from webapp.http import HOST, listening_server
+from webapp.http import listening_server
+from webapp.listening import Listening
 from webapp.supervisor import Supervisor
 
 DEMO_WAIT_S = 45
@@ -39,15 +40,20 @@ def wait_for_demo(study: Study) -> None:
         time.sleep(0.1)
 
 
-def announce(address: str, owner: User) -> None:
+def announce(listening: Listening, owner: User) -> None:
+    address, certificate = listening.address, listening.certificate
     lines = [f"\nfacegold is running at {address}", f"Its data is in {settings.DATA_DIR}", ""]
+    if certificate and certificate.is_generated:
+        lines.append("Each browser will warn about the certificate once. Go on only if it shows this one.")
+    if certificate:
+        lines += [f"Certificate's SHA-256 fingerprint: {certificate.fingerprint}", ""]
     lines.append("Sign in with one of these links. Each works once; starting again prints new ones.")
     for user in (owner, *User.objects.filter(is_demo=True).order_by("pk")):
         lines.append(f"  {user!s:<18} {address}{reverse('use-link', args=[issue_sign_in(user)])}")
     click.echo("\n".join([*lines, "", "Ctrl-C stops it."]))
 
 
-def run_embedded(port: int | None, *, demo: bool) -> None:
+def run_embedded(listening: Listening, *, demo: bool) -> None:
     for stop_signal in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop_signal, signal.default_int_handler)
     try:
@@ -57,13 +63,13 @@ def run_embedded(port: int | None, *, demo: bool) -> None:
     with only_server, suppress(KeyboardInterrupt):
         migrate()
         owner = ensure_owner()
-        server = listening_server(port)
+        server = listening_server(listening)
         try:
             with Supervisor():
                 threading.Thread(target=fetch_engines, daemon=True).start()
                 if demo and (study := start_demo(owner)):
                     wait_for_demo(study)
-                announce(f"http://{HOST}:{server.bind_addr[1]}", owner)
+                announce(listening, owner)
                 connection.close()
                 server.serve()
         finally:

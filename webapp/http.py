@@ -1,49 +1,63 @@
 """The embedded HTTP server."""
 
-import errno
+import logging
 import socket
-from collections.abc import Iterable
-from wsgiref.types import StartResponse, WSGIEnvironment
+import ssl
+from typing import Any
 
-from cheroot import wsgi
+from cheroot import server, wsgi
+from cheroot.ssl.builtin import BuiltinSSLAdapter
 from django.conf import settings
 
-from annotator.core.errors import BadInput
+from webapp.listening import Listening
 from webapp.wsgi import application
 
-HOST = "127.0.0.1"
-DEFAULT_PORTS = range(8000, 8020)
 THREADS = 16
+TLS_HANDSHAKE = b"\x16"
+log = logging.getLogger(__name__)
 
 
-def draining_application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-    response = application(environ, start_response)
-    # cheroot would read what is left of a refused upload in one piece, into memory.
-    if getattr(environ["wsgi.input"], "remaining", 0) <= settings.MAX_UPLOAD_BYTES:
-        while environ["wsgi.input"].read(1024**2):
-            pass
-    return response
+class LateHandshake(BuiltinSSLAdapter):
+    """cheroot shakes hands in its one accepting thread, where a silent client would hold everyone up."""
+
+    def wrap(self, sock: socket.socket) -> tuple[ssl.SSLSocket, dict[str, str]]:
+        secure = self.context.wrap_socket(sock, server_side=True, do_handshake_on_connect=False)
+        return secure, {"wsgi.url_scheme": "https"}
 
 
-def _free_port(port: int) -> int | None:
-    """Port 0 becomes a number here, or cheroot would bind it so that a restart has to wait a minute."""
-    try:
-        with socket.create_server((HOST, port)) as probe:
-            return int(probe.getsockname()[1])
-    except OSError as error:
-        if error.errno != errno.EADDRINUSE:
-            raise
-        return None
+class SecureConnection(server.HTTPConnection):
+    has_shaken_hands = False
+
+    def communicate(self) -> bool:
+        if self.has_shaken_hands:
+            return bool(super().communicate())
+        try:
+            # socket.socket's own methods reach the connection beneath the encryption.
+            if socket.socket.recv(self.socket, 1, socket.MSG_PEEK) != TLS_HANDSHAKE:
+                socket.socket.recv(self.socket, 65536)
+                refusal = f"HTTP/1.0 400 Bad Request\r\n\r\nfacegold needs HTTPS: {settings.SITE_ADDRESS}\n"
+                socket.socket.sendall(self.socket, refusal.encode())
+                return False
+            self.socket.do_handshake()
+        except OSError:
+            return False  # Most often a browser that has yet to be told to trust the certificate.
+        self.has_shaken_hands = True
+        return True
 
 
-def listening_server(port: int | None) -> wsgi.Server:
-    free = next(filter(None, map(_free_port, DEFAULT_PORTS if port is None else [port])), None)
-    if free is None:
-        raise BadInput(f"Port {port or DEFAULT_PORTS[0]} is in use. Choose another with --port.")
-    server = wsgi.Server(
-        (HOST, free), draining_application, numthreads=THREADS, request_queue_size=256, shutdown_timeout=1
-    )
-    server.max_request_body_size = settings.MAX_UPLOAD_BYTES
-    server.keep_alive_conn_limit = 256
-    server.prepare()
-    return server
+class Server(wsgi.Server):
+    def error_log(self, msg: str = "", level: int = logging.INFO, traceback: Any = False) -> None:
+        # cheroot's own words may quote the request.
+        log.log(level, "A connection failed.", exc_info=traceback)
+
+
+def listening_server(listening: Listening) -> Server:
+    place = (listening.host, listening.port)
+    http = Server(place, application, numthreads=THREADS, request_queue_size=256, shutdown_timeout=1)
+    http.max_request_body_size = settings.MAX_UPLOAD_BYTES
+    http.keep_alive_conn_limit = 256
+    if certificate := listening.certificate:
+        http.ssl_adapter = LateHandshake(str(certificate.file), str(certificate.key_file))
+        http.ConnectionClass = SecureConnection
+    http.prepare()
+    return http

@@ -17,10 +17,11 @@ def scheduler() -> None:
 
     django.setup()
     from annotator.actions.people import ensure_owner
-    from webapp.sweeper import keep_sweeping
+    from webapp.sweeper import start_sweeping
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         migrate()
         ensure_owner()
-        keep_sweeping(threading.Event())
+        start_sweeping(never := threading.Event())
+        never.wait()

@@ -1,26 +1,36 @@
-"""Keeping a worker alive for each queue, and sweeping up lost jobs."""
+"""The workers and the sweeper of `facegold serve`."""
 
 import logging
 import sqlite3
 import subprocess
 import sys
 import threading
+import time
 from contextlib import closing, suppress
 from datetime import timedelta
 
 from django.conf import settings
-from django.db import connection
+from django.db import DatabaseError, connection
 
 from annotator.actions.jobs import QUEUES, sweep_jobs, wake
-from webapp.sweeper import keep_sweeping
+from annotator.actions.presence import forget_the_absent, note_absence
+from annotator.models import Job
+from webapp.sweeper import start_sweeping
 
+# The others are seldom needed and grow large, so they start when a job waits and leave when none has come.
+RESIDENT = ("quick", "media")
+LEAVE_AFTER_S = 300
+LOOK_EVERY_S = 0.5
+RESTART_AFTER_S = 5
 log = logging.getLogger(__name__)
 
 
 def start_worker(queue: str) -> subprocess.Popen[bytes]:
-    # In a session of its own, so that Ctrl-C reaches the server alone, which then stops it.
-    command = [sys.executable, "-P", "-m", "workers", queue]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=sys.stderr, start_new_session=True)
+    leaving = [] if queue in RESIDENT else [f"--leave-after={LEAVE_AFTER_S}"]
+    command = [sys.executable, "-P", "-m", "workers", *leaving, queue]
+    # In a group of its own, so that Ctrl-C reaches the server alone, which then stops it. Not in a session of
+    # its own: Linux shares the processor evenly among sessions, whatever their niceness.
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=sys.stderr, process_group=0)
 
 
 def forget_delivered_messages() -> None:
@@ -30,32 +40,63 @@ def forget_delivered_messages() -> None:
             broker.execute("DELETE FROM kombu_message WHERE NOT visible")
 
 
+def queues_with_work() -> set[str]:
+    try:
+        queued = Job.objects.filter(state=Job.State.QUEUED).order_by()
+        kinds = set(queued.values_list("kind", flat=True).distinct())
+    except DatabaseError:
+        connection.close()  # The sweeper logs it, and the next look connects afresh.
+        return set()
+    return {queue for queue in QUEUES if kinds.intersection(QUEUES[queue])}
+
+
 class Supervisor:
     def __enter__(self) -> None:
-        for queue in QUEUES:
-            # Creates the embedded broker's tables and queues, which workers starting together would race for.
-            with suppress(Exception):
-                wake(queue)
+        if not settings.EMBEDDED_BROKER.exists():
+            for queue in QUEUES:
+                # Creates the broker's tables and queues, which workers starting together would race for.
+                with suppress(Exception):
+                    wake(queue)
         if connection.vendor == "sqlite":
             # This server has the data folder to itself, so nothing can still be running.
             sweep_jobs(lost_after=timedelta(0))
-        self.workers = {queue: start_worker(queue) for queue in QUEUES}
+            forget_the_absent(after_s=0)
+        self.workers = {queue: start_worker(queue) for queue in RESIDENT}
+        self.failed_at: dict[str, float] = {}
         self.stopping = threading.Event()
-        chores = (self.replace_stopped_workers, forget_delivered_messages)
-        self.watcher = threading.Thread(target=keep_sweeping, args=(self.stopping, *chores), daemon=True)
+        self.watcher = threading.Thread(target=self.watch, daemon=True)
         self.watcher.start()
+        start_sweeping(self.stopping, forget_delivered_messages)
 
-    def replace_stopped_workers(self) -> None:
-        for queue, worker in self.workers.items():
+    def watch(self) -> None:
+        while not self.stopping.wait(LOOK_EVERY_S):
+            try:
+                self.collect_stopped_workers()
+                for queue in {*RESIDENT, *queues_with_work()} - self.workers.keys():
+                    if time.monotonic() - self.failed_at.get(queue, -RESTART_AFTER_S) >= RESTART_AFTER_S:
+                        self.workers[queue] = start_worker(queue)
+            except OSError:
+                log.warning("Could not start a worker.", exc_info=True)
+                self.stopping.wait(RESTART_AFTER_S)
+        connection.close()
+
+    def collect_stopped_workers(self) -> None:
+        for queue, worker in list(self.workers.items()):
             if worker.poll() is not None:
-                log.warning("The %s worker stopped (code %s); starting another.", queue, worker.returncode)
-                self.workers[queue] = start_worker(queue)
+                del self.workers[queue]
+                worker.communicate()
+                note_absence(queue, worker.pid)
+                if worker.returncode:
+                    log.warning("The %s worker stopped (code %s).", queue, worker.returncode)
+                    self.failed_at[queue] = time.monotonic()
 
     def __exit__(self, *_: object) -> None:
         self.stopping.set()
         self.watcher.join(timeout=2)
         # Jobs are idempotent and are taken up again at the next start, so nobody need wait for one.
-        for worker in self.workers.values():
+        workers = dict(self.workers)
+        for worker in workers.values():
             worker.kill()
-        for worker in self.workers.values():
+        for queue, worker in workers.items():
             worker.communicate()
+            note_absence(queue, worker.pid)

@@ -11,16 +11,21 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from annotator.actions.jobs import queue_job
+from annotator.models import Job
 from tests.support.browser import new_page
 from tests.support.clips import write_numbered_clip
 from tests.support.server import FACEGOLD, Server, separate_environment, wait_until
+from tests.support.studies import make_study
 
 
 def workers_of(server):
     listed = subprocess.run(
         ["pgrep", "-a", "-P", str(server.process.pid)], capture_output=True, text=True
     ).stdout
-    return {queue: int(pid) for pid, queue in re.findall(r"^(\d+) .* workers (\w+)$", listed, re.MULTILINE)}
+    return {
+        queue: int(pid) for pid, queue in re.findall(r"^(\d+) .* workers .*?(\w+)$", listed, re.MULTILINE)
+    }
 
 
 def is_alive(pid):
@@ -55,7 +60,7 @@ def test_the_demo_has_work_for_each_role_and_once_deleted_stays_away(browser, mo
         expect(page.get_by_text("“Demo study” is deleted.")).to_be_visible()
         page.context.close()
         workers = workers_of(server)
-        assert (len(workers), server.stop()) == (3, 0)
+        assert ({"quick", "media"} <= workers.keys(), server.stop()) == (True, 0)
         assert not any(map(is_alive, workers.values()))
 
         server.start()
@@ -96,6 +101,24 @@ def test_an_ingest_that_is_killed_midway_resumes(browser, tmp_path, victim):
         "proxy.mp4",
         "thumbnail.jpg",
     ]
+
+
+def test_the_training_worker_starts_when_it_has_work_and_takes_only_spare_time(server):
+    job = queue_job(Job.Kind.FINE_TUNE, make_study())
+
+    wait_until(lambda: Job.objects.filter(pk=job.pk).exclude(state__in=Job.UNDER_WAY).exists())
+
+    training = workers_of(server)["training"]
+    assert (os.getpriority(os.PRIO_PROCESS, training), os.getsid(training)) == (
+        19,
+        os.getsid(server.process.pid),
+    )
+
+
+def test_a_worker_that_is_told_to_leaves_when_it_is_idle(tmp_path):
+    command = [FACEGOLD[0], "-m", "workers", "--leave-after", "0.2", "engines"]
+
+    assert subprocess.run(command, env=separate_environment(tmp_path), timeout=60).returncode == 0
 
 
 def test_a_port_or_data_folder_in_use_is_named(tmp_path):
