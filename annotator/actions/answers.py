@@ -9,6 +9,8 @@ from django.utils import timezone
 from annotator.access.blinding import calibration_answers
 from annotator.actions import reviews
 from annotator.actions.audit import record
+from annotator.actions.corrected_starts import starting_pre_label
+from annotator.actions.hurrying import hurry_pre_labels
 from annotator.actions.jobs import queue_job
 from annotator.actions.locks import lock_recordings
 from annotator.actions.review_items import refresh_item
@@ -26,7 +28,7 @@ def _fix_start(assignment: Assignment, key_frame: KeyFrame) -> None:
     from annotator.vision.mean_shape import default_box, mean_shape_in
 
     if assignment.start == Assignment.Start.PRE_LABEL:
-        assignment.pre_label = key_frame.pre_label_for(assignment.study.engine)
+        assignment.pre_label = starting_pre_label(assignment.study, key_frame)
     if assignment.pre_label:
         assignment.start_points = assignment.pre_label.points
         return
@@ -64,6 +66,11 @@ def _mark_opened(assignment: Assignment) -> None:
 def open_assignment(assignment: Assignment) -> None:
     """Note what its owner is about to be shown: a start, a hidden repeat, or colleagues' answers."""
     if assignment.opened_at is None:
+        if assignment.key_frame:
+            hurry_pre_labels(assignment)
+            if assignment.start == Assignment.Start.PRE_LABEL:
+                # Corrected before the lock is taken, so that nobody's save waits for it.
+                starting_pre_label(assignment.study, assignment.key_frame)
         with transaction.atomic():
             _lock(assignment)
             if assignment.opened_at is None:
