@@ -6,7 +6,10 @@ from pathlib import Path
 import click
 
 from annotator.core.errors import BadInput
+from annotator.formats.data_folders import DATABASE, MOVED, RESTORING
 from annotator.management.folders import data_folder
+
+EARLIER_DATABASES_KEPT = 3
 
 
 def _choose_folder(_context: click.Context, _option: click.Parameter, folder: Path | None) -> None:
@@ -24,20 +27,44 @@ data_option = click.option(
 )
 
 
+def is_embedded() -> bool:
+    return not (os.environ.get("DATABASE_URL") or os.environ.get("DATABASE_URL_FILE"))
+
+
+def _check_usable() -> None:
+    folder = data_folder()
+    if (folder / RESTORING).exists():
+        raise BadInput(f"{folder}: a restore or move has not finished. Run it again, with --replace.")
+    if is_embedded() and (folder / MOVED).exists():
+        raise BadInput(f"{folder}: its database has moved to PostgreSQL. Set DATABASE_URL to use it.")
+
+
 def migrate() -> None:
     from django.core.management import call_command
-    from django.db import OperationalError
+    from django.db import OperationalError, connection
 
+    from annotator.actions.backups import keep_newest, set_database_aside
+    from annotator.actions.table_copies import is_behind
+
+    _check_usable()
+    copy = None
     try:
+        if is_behind("default") and connection.vendor == "sqlite" and connection.introspection.table_names():
+            copy = set_database_aside()
+            click.echo(f"Upgrading the database. A copy of it as it was is in {copy.folder}", err=True)
         call_command("migrate", verbosity=0, skip_checks=True)
     except OperationalError as error:
         raise BadInput(f"The database cannot be opened: {str(error).splitlines()[0]}") from error
+    # Only now, or an upgrade that fails at each start would crowd out the copy from before it.
+    if copy:
+        keep_newest(copy, EARLIER_DATABASES_KEPT)
 
 
 def open_database(*, create: bool = False) -> None:
     import django
 
-    is_new = not os.environ.get("DATABASE_URL") and not (data_folder() / "facegold.sqlite3").exists()
+    _check_usable()
+    is_new = is_embedded() and not (data_folder() / DATABASE).exists()
     if is_new and not create:
         raise BadInput(f"{data_folder()}: there is no facegold data here. Name the folder with --data.")
     django.setup()

@@ -1,7 +1,23 @@
+import json
+import re
 import uuid
+from typing import Any
 
 from django.db import models
 from django.utils import timezone
+
+
+class PortableJSON(json.JSONEncoder):
+    """For what releases hold. SQLite would keep a negative zero, which PostgreSQL cannot.
+
+    A move from the one to the other would then change the release's checksums and its exported bytes.
+    """
+
+    def encode(self, o: Any) -> str:
+        text = super().encode(o)
+        if not re.search(r"-0\.0\b", text):
+            return text
+        return super().encode(json.loads(text, parse_float=lambda number: float(number) + 0.0))
 
 
 class Opaque(models.Model):

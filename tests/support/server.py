@@ -79,7 +79,7 @@ class Server:
             line = lines.get(timeout=120)
             assert line is not None, f"the server stopped:\n{self.output}"
             self.output += line
-        self.url, port = re.search(r"running at (http://127\.0\.0\.1:(\d+))", self.output).groups()
+        self.url, port = re.search(r"running at (https?://[^\s:]+:(\d+))", self.output).groups()
         self.port = int(port)
         self.links = dict(re.findall(r"^  (.+?) +(http\S+)$", self.output, re.MULTILINE))
         return self

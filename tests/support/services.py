@@ -178,18 +178,15 @@ class SmallDisk:
         return Path(f"/proc/{self.holder.pid}/root{path}")
 
     def _resize(self, size):
-        subprocess.run([*self.prefix, "mount", "-o", f"remount,size={size}", self.path], check=True)
+        command = [*self.prefix, "mount", "--options-mode=ignore", "-o", f"remount,size={size}", self.path]
+        return subprocess.run(command, capture_output=True).returncode == 0
 
     def fill(self, leaving_bytes=0):
-        ballast = self.outside(self.path / "ballast")
-        self._resize(shutil.disk_usage(ballast.parent).used + leaving_bytes + 32 * 1024**2)
-        with suppress(OSError), ballast.open("ab", buffering=0) as file:
-            while file.write(bytes(1024**2)):
-                pass
-        os.truncate(ballast, ballast.stat().st_size - leaving_bytes)
+        """It shrinks to what it holds. That fails if something was written meanwhile."""
+        wait_until(lambda: self._resize(shutil.disk_usage(self.outside(self.path)).used + leaving_bytes or 1))
 
     def make_room(self):
-        self._resize(self.SIZE)
+        assert self._resize(self.SIZE)
 
 
 @pytest.fixture(scope="module")

@@ -4,9 +4,7 @@ import shutil
 from collections.abc import Callable
 from dataclasses import astuple, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from django.conf import settings
 from django.db import transaction
 
 from annotator.actions.filing import change_participant, file_recording
@@ -16,12 +14,15 @@ from annotator.actions.importing.targets import Target, Targets, changed_by_peop
 from annotator.actions.locks import lock_study
 from annotator.actions.motion import mark_mirrored
 from annotator.actions.recordings import checksum, ingest_recording, store_original
+from annotator.actions.scratch import scratch_folder
 from annotator.core import neuroface
 from annotator.core.errors import BadInput
 from annotator.core.file_names import FIELDS, MAX_LABEL, Filing, Pattern, filing_from_path
+from annotator.core.outages import is_disk_full
 from annotator.formats.records import Filed
 from annotator.formats.tables import Spellings, column_key
 from annotator.models import Participant, Study
+from annotator.models.withdrawals import Withdrawal
 
 
 def filing_of(record: Filed) -> Filing:
@@ -51,6 +52,7 @@ class Filer:
         self.new: list[Target] = []
         self.completed: list[tuple[Target, Filing]] = []
         self._given_group: dict[str, str] = {}
+        self._withdrawals = list(Withdrawal.objects.filter(study_id=study.pk, admits_files=False))
 
     def _task(self, typed: str) -> str:
         key = column_key(typed)
@@ -142,6 +144,8 @@ class Filer:
             self.report.options.add("pattern")
             self.report.example = self.report.example or target.name
         try:
+            if any(withdrawal.covers(target.sha256) for withdrawal in self._withdrawals):
+                raise BadInput("This file was erased when its participant withdrew.")
             if not target.refusal:
                 target.filing = self._joined(self._filing(path, target))
                 target.mirrored |= any(row.mirrored for row in self.sheets.rows.get(path, ()))
@@ -178,6 +182,8 @@ class Filer:
                     self._ingest(target, lambda share, done=done: progress((done + share) / len(self.new)))  # type: ignore[misc]
                 self.report.add("created", RECORDINGS, target.name, described(target.filing))
             except BadInput as cause:
+                if is_disk_full(cause):
+                    raise  # The file is sound, and the import goes on from here once there is room.
                 target.refusal = f"{cause}."
                 self.report.add("refused", RECORDINGS, target.name, target.refusal)
         filings = [target.filing for target in self.new if not target.refusal]
@@ -195,8 +201,8 @@ class Filer:
 
     def _ingest(self, target: Target, progress: Callable[[float], None]) -> None:
         assert target.path
-        with TemporaryDirectory(".scratch", dir=settings.FILE_UPLOAD_TEMP_DIR) as scratch:
-            copy = shutil.copyfile(target.path, Path(scratch) / "original")
+        with scratch_folder() as scratch:
+            copy = shutil.copyfile(target.path, scratch / "original")
             if checksum(copy) != target.sha256:
                 raise BadInput("the file changed while it was being imported")
             store_original(self.study, copy, target.sha256)
