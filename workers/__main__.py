@@ -17,7 +17,7 @@ from annotator.actions.jobs import QUEUES
 from annotator.actions.presence import NOTED_EVERY_S, note_absence, note_presence
 
 # People who wait for a page come first, and training takes only what nothing else wants.
-NICENESS = {"quick": 5, "media": 5, "engines": 10, "training": 19}
+NICENESS, TRAINING_NICENESS = 5, 19
 
 
 def exit_with_the_server() -> None:
@@ -45,7 +45,7 @@ def work(queue: str, leave_after: float | None) -> None:
         threading.Thread(target=exit_with_the_server, daemon=True).start()
     threading.Thread(target=stay_present, args=(queue, leave_after), daemon=True).start()
     if hasattr(os, "nice"):
-        os.nice(NICENESS[queue])
+        os.nice(TRAINING_NICENESS if queue == "training" else NICENESS)
     # Celery's advice to pass --uid when running as root cannot be followed from `facegold serve`.
     warnings.simplefilter("ignore", SecurityWarning)
     quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]

@@ -3,7 +3,7 @@
 from typing import Any
 from uuid import UUID
 
-from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from annotator.access.blinding import calibration_answers
@@ -12,9 +12,9 @@ from annotator.actions.audit import record
 from annotator.actions.corrected_starts import starting_pre_label
 from annotator.actions.hurrying import hurry_pre_labels
 from annotator.actions.jobs import queue_job
-from annotator.actions.locks import lock_recordings
+from annotator.actions.locks import lock_recordings, transaction_in_turn
 from annotator.actions.review_items import refresh_item
-from annotator.models import Assignment, Job, KeyFrame, Member, Recording, Revision
+from annotator.models import Assignment, Job, KeyFrame, Member, Recording, Revision, User
 from annotator.models.review import ANSWERING
 from annotator.reports.frames import tracked_box
 
@@ -71,7 +71,7 @@ def open_assignment(assignment: Assignment) -> None:
             if assignment.start == Assignment.Start.PRE_LABEL:
                 # Corrected before the lock is taken, so that nobody's save waits for it.
                 starting_pre_label(assignment.study, assignment.key_frame)
-        with transaction.atomic():
+        with transaction_in_turn():
             _lock(assignment)
             if assignment.opened_at is None:
                 _mark_opened(assignment)
@@ -95,19 +95,23 @@ def mark_informed(
     answered.update(informed_at=timezone.now())
 
 
-@transaction.atomic
+@transaction_in_turn()
 def save_answer(
     assignment: Assignment, *, key: UUID, based_on: int, answer: dict[str, Any], submit: bool, active_s: float
 ) -> Revision:
     """Store the answer. It becomes the latest, and gets a number, only if it builds on the latest."""
     _lock(assignment)
-    if repeated := assignment.revisions.filter(key=key).first():
-        return repeated
+    # One query, and without the answers, finds both an earlier try of this save and the latest number.
+    known = Revision.objects.filter(Q(assignment=assignment, key=key) | Q(pk=assignment.latest_id))
+    numbers = dict(known.values_list("key", "number"))
+    if key in numbers:
+        return assignment.revisions.get(key=key)
     if assignment.opened_at is None:
         _mark_opened(assignment)
-    latest_number = assignment.latest.number if assignment.latest else 0
+    latest_number = next(iter(numbers.values()), 0)
     editable = assignment.state in (Assignment.State.OPEN, Assignment.State.SUBMITTED)
-    revision = assignment.revisions.create(
+    revision = Revision.objects.create(
+        assignment=assignment,
         key=key,
         number=based_on + 1 if editable and based_on == latest_number else None,
         answer=answer,
@@ -128,7 +132,12 @@ def save_answer(
     elif submit:
         if assignment.informed_at is None:
             assignment.unaided = revision
-        record(assignment.member.user, "assignment.submitted", assignment, revision=revision.number)
+        record(
+            User.objects.get(memberships=assignment.member_id),
+            "assignment.submitted",
+            assignment,
+            revision=revision.number,
+        )
         queue_job(Job.Kind.AGREEMENT, assignment.study)
     assignment.save(update_fields=["latest", "state", "submission", "unaided"])
     if submit and assignment.round in ANSWERING:

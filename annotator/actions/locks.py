@@ -1,7 +1,21 @@
-from collections.abc import Collection
+import threading
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, nullcontext
 from uuid import UUID
 
+from django.db import connection, transaction
+
 from annotator.models import Recording, Study
+
+_writing = threading.Lock()
+
+
+@contextmanager
+def transaction_in_turn() -> Iterator[None]:
+    """For frequent writes. A thread that finds SQLite locked sleeps ever longer; here it queues instead."""
+    queues = connection.vendor == "sqlite" and not connection.in_atomic_block
+    with _writing if queues else nullcontext(), transaction.atomic():
+        yield
 
 
 def lock_study(study: Study) -> None:
@@ -11,4 +25,5 @@ def lock_study(study: Study) -> None:
 
 def lock_recordings(recording_ids: Collection[UUID]) -> None:
     """Make submissions and reviews of one recording take turns. Take it before any assignment's lock."""
-    list(Recording.objects.filter(pk__in=recording_ids).select_for_update(no_key=True).values_list("pk"))
+    if connection.features.has_select_for_update:  # Else a transaction has the whole database.
+        list(Recording.objects.filter(pk__in=recording_ids).select_for_update(no_key=True).values_list("pk"))
