@@ -69,6 +69,8 @@ class Server:
             cwd=self.cwd,
             stdout=subprocess.PIPE,
             text=True,
+            # Linux shares the processor by session first, and a niced worker would starve in this one.
+            start_new_session=True,
         )
         lines = queue.Queue()
         threading.Thread(
