@@ -31,6 +31,10 @@ class Correction(Learned):
             ),
         ]
 
+    @property
+    def title(self) -> str:
+        return f"Learned correction, version {self.number}"
+
 
 class Learning(models.Model):
     """The state of a study's learning. A study without a row has not tried yet."""

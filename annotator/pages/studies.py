@@ -9,6 +9,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from annotator.access import scope
+from annotator.access.deletions import undoable
 from annotator.actions.key_frames import pre_label_again
 from annotator.actions.studies import create_study
 from annotator.models import AgreementReport, Member
@@ -41,7 +42,8 @@ def home(request: HttpRequest) -> HttpResponse:
     if len(members) == 1 and "all" not in request.GET and not scope.signed_in(request.user).creates_studies:
         return redirect("overview", members[0].study_id)
     steps = [(member, setup.next_step(member.study) if member.is_admin else None) for member in members]
-    return render(request, "study/list.html", {"steps": steps})
+    context = {"steps": steps, "has_deleted": undoable(request.user).exists()}
+    return render(request, "study/list.html", context)
 
 
 def new_study(request: HttpRequest) -> HttpResponse:

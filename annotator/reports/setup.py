@@ -14,10 +14,6 @@ def scale_is_locked(study: Study) -> bool:
     return Revision.objects.filter(assignment__study=study, assignment__kind=Assignment.Kind.RATING).exists()
 
 
-def can_be_deleted(study: Study) -> bool:
-    return study.synthetic or not study.recordings.exists()
-
-
 def unfiled_count(study: Study) -> int:
     return study.recordings.filter(participant=None).count()
 

@@ -31,8 +31,9 @@ def run(browser):
             for (const [key, value] of Object.entries(exports)) Object.defineProperty(window, key, { value });
           }
           window.model = JSON.parse(model);
-          const all = Object.entries(window.model.priors);
-          window.refits = Object.fromEntries(all.map(([key, prior]) => [key, new Refit(window.model, prior)]));
+          window.refits = {};
+          const { priors } = window.model;
+          for (const key in priors) window.refits[key] = new Refit(window.model, priors[key]);
         }""",
         json.dumps(face_model()),
     )

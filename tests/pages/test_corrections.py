@@ -5,6 +5,7 @@ import pytest
 from django.urls import reverse
 
 from annotator.actions.jobs import claim_job, queue_job
+from annotator.actions.withdrawals import withdraw_participant
 from annotator.models import Job, KeyFrame, PreLabel
 from annotator.models.corrections import Learning
 from annotator.models.tuning import Tuning
@@ -39,13 +40,6 @@ def taught(lab):
 def page(study, **posted):
     client, url = client_for(admin_of(study)), reverse("engines", args=[study.pk])
     return (client.post(url, posted, follow=True, HTTP_REFERER=url) if posted else client.get(url)).text
-
-
-def withdraw(lab, number):
-    participant = lab.recordings.pop(number).participant
-    lab.study.corrections.filter(participants=participant).update(saw_withdrawn=True)
-    participant.recordings.all().delete()
-    participant.delete()
 
 
 def test_it_learns_by_itself_and_only_unopened_work_gains(lab):
@@ -116,10 +110,10 @@ def test_a_withdrawal_leads_to_a_version_without_that_person(taught, rolled_back
     taught.correct_each(2)
     if rolled_back:
         page(taught.study, version=1)
-    withdraw(taught, 3)
+    taught.study.jobs.all().delete()
+    withdraw_participant(taught.recordings[3].participant, by=admin_of(taught.study))
     assert taught.start_of(taught.work()) == (0, 0)
-    assert corrections.learning_is_due(taught.study)
-    taught.learn()
+    taught.run_jobs()
 
     new, old = taught.study.corrections.all()
     assert (new.in_use, new.participants.count(), len(new.revisions)) == (True, 3, faces)
