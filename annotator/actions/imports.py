@@ -59,6 +59,7 @@ def add_files(admin: Member, uploads: Sequence[Upload]) -> None:
         except (FileExistsError, IsADirectoryError, NotADirectoryError):
             raise BadInput(f"{upload.name} needs a name that is both a file’s and a folder’s.") from None
     Upload.objects.filter(pk__in=[upload.pk for upload in uploads]).delete()
+    record(admin.user, "import.files_added", admin.study, count=len(uploads))
     _queue(current, Job.Kind.IMPORT_CHECK)
 
 
@@ -78,6 +79,7 @@ def submit_import(admin: Member, options: Options, *, write: bool) -> None:
 @transaction.atomic
 def discard_import(admin: Member) -> None:
     if current := _idle_import(admin):
+        record(admin.user, "import.discarded", admin.study)
         _forget(current)
 
 
