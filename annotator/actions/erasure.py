@@ -13,6 +13,7 @@ from annotator.actions.jobs import queue_job, queue_planning
 from annotator.actions.scratch import remove_abandoned_scratch
 from annotator.formats.archives import check_room
 from annotator.models import AgreementReport, AuditEvent, BrowMethod, Export, Import, Job, Study, Upload
+from annotator.models.corrections import Learning
 from annotator.models.releases import exports_folder
 from annotator.models.withdrawals import Withdrawal
 from annotator.reports.withdrawals import Traces
@@ -86,7 +87,8 @@ def erase_rows(traces: Traces) -> None:
     drop_dangling_rows(study)
     forget_figures(study)
     queue_planning(study)
-    queue_learning(study)
+    if Learning.objects.filter(study=study).exists():
+        queue_learning(study)
 
 
 def erase_files(withdrawal: Withdrawal) -> None:

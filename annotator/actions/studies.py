@@ -8,7 +8,6 @@ from django.utils import timezone
 from annotator.actions.agreement import queue_agreement
 from annotator.actions.audit import record
 from annotator.actions.deletions import note_deletion, remove
-from annotator.actions.key_frames import pre_label_again
 from annotator.actions.locks import lock_study
 from annotator.actions.people import add_member
 from annotator.core import neuroface
@@ -39,15 +38,12 @@ def create_study(name: str, *, engine: str, by: User, synthetic: bool = False) -
 
 
 @transaction.atomic
-def change_study(study: Study, *, name: str, engine: str, control_group: str, by: User) -> None:
+def change_study(study: Study, *, name: str, control_group: str, by: User) -> None:
     lock_study(study)
-    engine_changed = engine != study.engine
-    study.name, study.engine, study.control_group = name, engine, control_group
-    study.save(update_fields=["name", "engine", "control_group"])
-    record(by, "study.changed", study, engine=engine)
+    study.name, study.control_group = name, control_group
+    study.save(update_fields=["name", "control_group"])
+    record(by, "study.changed", study)
     queue_agreement(study)
-    if engine_changed:
-        pre_label_again(study, by=by)
 
 
 @transaction.atomic

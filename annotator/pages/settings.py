@@ -1,4 +1,4 @@
-"""A study's name, engine, tasks, rating scale and dispute rules."""
+"""A study's name, tasks, rating scale and dispute rules."""
 
 from typing import Any
 from uuid import UUID
@@ -21,7 +21,6 @@ from annotator.models import DisputeRules, Study
 from annotator.models.withdrawals import KEPT_FOR
 from annotator.pages.deletions import offer_undo
 from annotator.pages.forms import posted
-from annotator.pages.studies import engine_choices
 from annotator.pages.withdrawals import Confirmation
 from annotator.reports.setup import scale_is_locked
 
@@ -30,11 +29,6 @@ READY_MADE = {"neuroface": neuroface.SCALE, "house-brackmann": HOUSE_BRACKMANN}
 
 class StudyForm(forms.Form):
     name = forms.CharField(max_length=120, label="Name of the study")
-    engine = forms.ChoiceField(
-        choices=engine_choices,
-        label="Engine for pre-labels",
-        help_text="A change pre-labels every key frame again. Work that has been opened is never touched.",
-    )
     control_group = forms.CharField(
         max_length=40, required=False, help_text="The other groups are compared with it."
     )
@@ -90,7 +84,7 @@ def study_settings(request: HttpRequest, study_id: UUID) -> HttpResponse:
     admin = scope.as_admin(request.user, study_id)
     study = admin.study
     scale = READY_MADE.get(request.GET.get("scale", ""), study.scale)
-    about = {"name": study.name, "engine": study.engine, "control_group": study.control_group}
+    about = {"name": study.name, "control_group": study.control_group}
     study_form = StudyForm(posted(request, "save_study"), initial=about)
     task_form = TaskForm(posted(request, "add_task"), prefix="task")
     typed = {"name": scale.name, "text": scale_text(scale)}

@@ -151,7 +151,7 @@ def test_a_change_of_engine_adds_pre_labels_and_touches_no_ones_work(
     answer = make.submit(face).answer
 
     for _ in range(2):
-        admin.post(f"/studies/{study.pk}/settings/", {"save_study": "", "name": "A study", "engine": "fan"})
+        admin.post(f"/studies/{study.pk}/engines/", {"choose": "", "engine": "fan"})
         admin.post(f"/studies/{study.pk}/pre-label/")
         make.run_jobs()
 

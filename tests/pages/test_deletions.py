@@ -43,7 +43,8 @@ def test_a_deleted_recording_leaves_every_list_and_comes_back_as_it_was(study, a
     notice = admin.post(f"/recordings/{recording.pk}/delete/").text
 
     deletion = Deletion.objects.get()
-    assert f"/deletions/{deletion.pk}/undo/" in notice and "first.mp4" in admin.get("/deleted/").text
+    assert f"/deletions/{deletion.pk}/undo/" in notice
+    assert "first.mp4" in admin.get("/deleted/").text
     assert (stored(), annotator.assignments.count()) == ([], 0)
     assert admin.get(f"/api/recordings/{recording.pk}/video").status_code == 404
     assert [one for one in verify_data_folder(lambda _: None).findings if str(study.pk) in one.name] == []
@@ -78,7 +79,8 @@ def test_the_same_file_added_again_outlasts_its_deleted_copy(study, admin, tmp_p
     with days_later(31):
         purge_expired()
 
-    assert again.files.original.exists() and again.files.proxy.exists()
+    assert again.files.original.exists()
+    assert again.files.proxy.exists()
 
 
 def test_a_withdrawal_reaches_into_what_was_deleted(study, admin):
@@ -108,14 +110,16 @@ def test_a_deleted_study_is_closed_to_all_until_an_admin_brings_it_back(study, a
     home = admin.post(f"/studies/{study.pk}/delete/", {"typed": "a study"}, follow=True)
 
     undo = f"/deletions/{Deletion.objects.get().pk}/undo/"
-    assert f'hx-post="{undo}"' in home.text and f"/studies/{study.pk}/" not in home.text
+    assert f'hx-post="{undo}"' in home.text
+    assert f"/studies/{study.pk}/" not in home.text
     refused = [
         rater.get(video),
         admin.get(f"/recordings/{recording.pk}/"),
         rater.post(undo),
         outsider.post(undo),
     ]
-    assert [reply.status_code for reply in refused] == [404] * 4 and not study.invitations.exists()
+    assert [reply.status_code for reply in refused] == [404] * 4
+    assert not study.invitations.exists()
 
     admin.post(undo)
 

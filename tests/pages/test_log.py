@@ -84,7 +84,7 @@ def test_it_has_each_kind_of_event_and_nothing_about_a_participant_or_another_st
     zip_bytes(study, extras=[])
     set_roles(people[1], [], by=admin.user)
     for member in (*people, stranger):
-        Client().post("/sign-in/", {"login": member.user.username, "password": "wrong"})
+        Client().post("/sign-in/", {"username": member.user.username, "password": "wrong"})
 
     rows = downloaded(admin)
 
@@ -94,7 +94,8 @@ def test_it_has_each_kind_of_event_and_nothing_about_a_participant_or_another_st
     assert [row["details"] for row in rows if row["action"] == "participant.changed"] == [
         "changed: group, consent"
     ]
-    assert str(stranger.study_id) not in str(rows) and "log.downloaded" in str(rows)
+    assert str(stranger.study_id) not in str(rows)
+    assert "log.downloaded" in str(rows)
 
 
 def test_filters_pages_and_the_download_agree_and_queries_do_not_grow(study, monkeypatch):
@@ -129,7 +130,8 @@ def test_filters_pages_and_the_download_agree_and_queries_do_not_grow(study, mon
 
     rows = downloaded(admin, **filters)
     assert paged == [row["details"] for row in rows] == expected
-    assert rows[0]["person"] == "'=1+1 (M02)" and max(queries) < 20
+    assert rows[0]["person"] == "'=1+1 (M02)"
+    assert max(queries) < 20
     assert "lies before the first" in page(admin, first_day="2026-03-02", last_day="2026-03-01").text
     assert page(admin, first_day="0001-01-01", last_day="9999-12-31", before=2**62).context["entries"]
 
@@ -172,4 +174,5 @@ def test_every_action_that_is_told_who_acts_makes_an_entry():
         name for (_, name), node in functions.items() if "by" in {one.arg for one in node.args.kwonlyargs}
     ]
 
-    assert len(acting) > 40 and [name for name in acting if name not in recording] == []
+    assert len(acting) > 40
+    assert [name for name in acting if name not in recording] == []

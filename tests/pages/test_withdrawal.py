@@ -110,7 +110,8 @@ def test_no_trace_stays_in_the_data_folder_or_the_raw_database(committed_study, 
 
     assert found_in_storage(markers) == {}
     assert "The participant is erased." in client.get(f"/withdrawals/{withdrawal.pk}/").text
-    assert found_in_storage({"other": "wqother"}) and kept.assignments.count() == 5
+    assert found_in_storage({"other": "wqother"})
+    assert kept.assignments.count() == 5
     assert [one for one in verify_data_folder(lambda _: None).findings if str(study.pk) in one.name] == []
     assert [row["participant"] for row in table(download(study), "about/participants.csv")] == ["wqother"]
 
@@ -128,7 +129,8 @@ def test_what_will_go_is_shown_first_and_only_the_code_confirms_it(pair):
 
     shown = pair.client.post(page, {"typed": "P02"})
 
-    assert "Nothing was changed" in shown.text and study.participants.count() == 2
+    assert "Nothing was changed" in shown.text
+    assert study.participants.count() == 2
     assert [count for _, count in shown.context["counts"]] == [1, 1, 5, 5, 2]
     assert (shown.context["releases"], len(shown.context["models"])) == ([release], 2)
 
@@ -142,7 +144,8 @@ def test_what_will_go_is_shown_first_and_only_the_code_confirms_it(pair):
     assert [Tuning.objects.get(pk=one.pk).saw_withdrawn for one in (theirs, others)] == [True, False]
     assert (BrowMethod.of(study).saw_withdrawn, BrowMethod.of(study).proposal) == (True, None)
     assert "who has since withdrawn" in pair.client.get(f"/studies/{study.pk}/eyebrows/").text
-    assert not Export.objects.exists() and pair.client.post(page, {"typed": "P01"}).status_code == 404
+    assert not Export.objects.exists()
+    assert pair.client.post(page, {"typed": "P01"}).status_code == 404
 
 
 def test_a_blocked_release_is_reissued_as_frozen_and_one_without_them_is_untouched(study):
@@ -182,15 +185,20 @@ def test_an_erased_file_is_refused_until_an_admin_accepts_it_again(committed_stu
     client.post(f"/withdrawals/{withdrawal.pk}/", {"admit": ""})
     again = make.add_recording(study, clip)
     assert apply_withdrawals_again() == 0
-    assert study.recordings.get() == again and again.files.original.exists()
+    assert study.recordings.get() == again
+    assert again.files.original.exists()
 
 
 @pytest.mark.parametrize("step", ["erase_rows", "erase_files", "erase_remains"])
 def test_the_sweeper_finishes_a_withdrawal_that_was_cut_short(committed_study, step):
     gone = make.add_recording(committed_study, participant="wqcut", metadata={"title": "wqcutfilm"})
-    with patch.object(erasure, step, side_effect=KeyboardInterrupt), pytest.raises(KeyboardInterrupt):
+
+    def both_steps():
         withdraw(gone.participant)
         finish_erasures()
+
+    with patch.object(erasure, step, side_effect=KeyboardInterrupt), pytest.raises(KeyboardInterrupt):
+        both_steps()
     Withdrawal.objects.update(due_at=timezone.now())
 
     finish_erasures()

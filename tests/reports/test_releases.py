@@ -37,6 +37,22 @@ def fill(study):
     return work[0]
 
 
+def test_covariates_are_frozen_with_a_release_and_never_shared(study):
+    recording = make.add_recording(study, visit="2")
+    change_participant(recording.participant, group="HC", consent="video", by=None)
+    make.submit(make.assign(make.make_member(study, "clinician"), recording))
+    age = study.covariates.create(name="Age", is_number=True)
+    for visit, value in (("", "60"), ("2", "61.5")):
+        age.values.create(participant=recording.participant, visit=visit, value=value)
+    release = freeze(study)
+    age.values.update(value="99")
+
+    assert table(download(study, release), "about/covariates.csv") == [
+        {"participant": "P01", "visit": "2", "covariate": "Age", "value": "61.5"}
+    ]
+    assert "about/covariates.csv" not in download(study, release, use="sharing").namelist()
+
+
 def test_a_release_gives_the_same_bytes_whatever_is_edited_since(study):
     work, admin = fill(study), make.admin_of(study)
     release = freeze(study)
