@@ -7,6 +7,7 @@ import tempfile
 from urllib.parse import urlsplit
 
 os.environ["FACEGOLD_DATA"] = tempfile.mkdtemp(prefix="facegold-tests-")
+os.environ["FACEGOLD_FULL_LOG"] = "1"
 atexit.register(shutil.rmtree, os.environ["FACEGOLD_DATA"], ignore_errors=True)
 if os.environ.get("REDIS_URL") and (process := os.environ.get("PYTEST_XDIST_WORKER")):
     # A Redis database for each parallel process, or its workers would take another's messages.

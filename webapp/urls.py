@@ -16,3 +16,5 @@ urlpatterns = [
     path("api/", include("annotator.api.urls")),
     path("", include("annotator.pages.urls")),
 ]
+handler400 = "webapp.outages.bad_request"
+handler500 = "webapp.outages.server_error"

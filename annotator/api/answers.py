@@ -4,6 +4,7 @@ import math
 from itertools import pairwise
 from typing import Any
 
+from drf_spectacular.extensions import OpenApiSerializerFieldExtension
 from rest_framework import serializers
 
 from annotator.api.parsing import Input
@@ -40,8 +41,21 @@ class PointNumbers(serializers.ListField):
         return sorted(set(super().to_internal_value(data)))
 
 
+class FacePoints(serializers.ListField):
+    def run_child_validation(self, data: Any) -> Any:
+        # Every save comes this way, and a field for each number takes a millisecond.
+        if all(
+            type(point) is list
+            and len(point) == 2
+            and all(type(n) in (int, float) and abs(n) <= MAX_COORDINATE_PX for n in point)
+            for point in data
+        ):
+            return [[float(x), float(y)] for x, y in data]
+        return super().run_child_validation(data)
+
+
 class LandmarkAnswer(Input):
-    points = serializers.ListField(
+    points = FacePoints(
         child=serializers.ListField(
             child=FiniteFloat(min_value=-MAX_COORDINATE_PX, max_value=MAX_COORDINATE_PX),
             min_length=2,
@@ -156,9 +170,21 @@ def read_answer(assignment: Assignment, answer: Any, *, submit: bool) -> dict[st
     return LandmarkAnswer.read(answer)
 
 
+class AnyAnswer(serializers.DictField):
+    """Which kind it must be depends on the assignment, so `read_answer` checks it."""
+
+
+class AnyAnswerShape(OpenApiSerializerFieldExtension):
+    target_class = AnyAnswer
+
+    def map_serializer_field(self, auto_schema: Any, direction: str) -> dict[str, Any]:
+        kinds = (LandmarkAnswer, RatingAnswer, IntervalAnswer, SendBack)
+        return {"anyOf": [auto_schema.resolve_serializer(kind(), direction).ref for kind in kinds]}
+
+
 class Save(Input):
     key = serializers.UUIDField()
     based_on = serializers.IntegerField(min_value=0, max_value=2**30)
-    answer = serializers.DictField()
+    answer = AnyAnswer()
     submit = serializers.BooleanField(default=False)
     active_s = FiniteFloat(min_value=0, max_value=10**7, default=0)

@@ -81,5 +81,6 @@ class ImportFilesView(APIView):
     def post(self, request: Request, study_id: UUID) -> Response:
         admin = scope.as_admin(request.user, study_id)
         # One that is gone was added by an earlier try of this request.
-        add_files(admin, list(admin.uploads.filter(pk__in=FinishedUploads.read(request.data)["uploads"])))
+        if uploads := list(admin.uploads.filter(pk__in=FinishedUploads.read(request.data)["uploads"])):
+            add_files(admin, uploads)
         return Response(status=204)

@@ -140,13 +140,42 @@ def parse_xml(stream: Any, **events: Any) -> Any:
     return etree.iterparse(stream, resolve_entities=False, load_dtd=False, no_network=True, **events)
 
 
+class _Prolog:
+    """A parser's target that stops it at the DOCTYPE, before any entity, or else at the first element."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def doctype(self, *_: Any) -> None:
+        # Entities are declared there, and libxml2 expands them in attributes whatever it is told.
+        raise BadInput(f"{self.path}: has a DOCTYPE, which is not read. Such a file needs none.")
+
+    def start(self, tag: str, *_: Any) -> None:
+        raise _RootReached(tag)
+
+    def close(self) -> None:
+        pass
+
+
+class _RootReached(Exception):
+    pass
+
+
+def root_tag(path: Path, stream: IO[bytes]) -> str:
+    """Of XML that has no DOCTYPE. The stream is the file, or a part of it."""
+    parser = etree.XMLParser(target=_Prolog(path), resolve_entities=False, no_network=True)
+    try:
+        while block := stream.read(4096):
+            parser.feed(block)
+        parser.close()
+    except _RootReached as root:
+        return str(root)
+    return ""
+
+
 def xml_root(path: Path) -> str:
     with reading(path, MAX_STREAMED_BYTES), path.open("rb") as stream:
-        _, root = next(parse_xml(stream, events=("start",)))
-        # Entities are declared there, and libxml2 expands them in attributes whatever it is told.
-        if root.getroottree().docinfo.doctype:
-            raise BadInput(f"{path}: has a DOCTYPE, which is not read. Annotation files need none.")
-        return root.tag
+        return root_tag(path, stream)
 
 
 def xml_elements(path: Path, root: str, *tags: str) -> Iterator[Element]:

@@ -10,12 +10,15 @@ import tempfile
 import warnings
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from lxml import etree
+
 from annotator.core.errors import BadInput
-from annotator.formats.documents import MAX_STREAMED_BYTES, Element, check_size, parse_xml, xml_text
+from annotator.formats.documents import MAX_STREAMED_BYTES, Element, check_size, parse_xml, root_tag, xml_text
 from annotator.formats.sinks import Sink, packed
 
 MAX_COLUMNS = 1000
@@ -90,6 +93,14 @@ def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
             yield line, cells[:MAX_COLUMNS]
 
 
+def _refuse_entities(path: Path) -> None:
+    """openpyxl would expand them. A part can have any name, so each is looked at."""
+    with zipfile.ZipFile(path) as archive:
+        for entry in archive.infolist():
+            with archive.open(entry) as part, suppress(etree.XMLSyntaxError):
+                root_tag(path, part)
+
+
 def read_sheets(path: Path) -> Iterator[Iterator[tuple[int, list[str]]]]:
     """The numbered rows of each sheet, as text. A formula gives the value that was saved with it."""
     import openpyxl
@@ -109,6 +120,7 @@ def read_sheets(path: Path) -> Iterator[Iterator[tuple[int, list[str]]]]:
         check_size(path, sum(sizes.values()), MAX_STREAMED_BYTES)
         loaded_whole = (size for name, size in sizes.items() if not name.startswith("xl/worksheets/"))
         check_size(path, sum(loaded_whole), MAX_OTHER_PARTS_BYTES)
+        _refuse_entities(path)
         with warnings.catch_warnings(action="ignore"):  # About styles that it does not know.
             workbook = openpyxl.load_workbook(path, read_only=True, keep_links=False)
     except BadInput:

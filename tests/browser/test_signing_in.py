@@ -1,5 +1,6 @@
 """The idle timeout, two-factor codes and a provider's sign-in, as a person meets them."""
 
+from django.contrib.auth.hashers import PBKDF2PasswordHasher
 from playwright.sync_api import expect
 
 from annotator.actions.links import invite
@@ -10,6 +11,13 @@ from tests.support.editor import EditorPage, make_work, stored
 from tests.support.server import wait_until
 
 MINUTE = 60
+
+
+def with_real_password(member):
+    """The server does not take the tests' quick hash."""
+    member.user.password = PBKDF2PasswordHasher().encode(make.PASSWORD, "s" * 22)
+    member.user.save()
+    return member
 
 
 def pass_time(page, seconds):
@@ -30,21 +38,21 @@ def sign_in_from_the_cover(page, member):
 
 def test_an_idle_editor_is_covered_and_its_last_edit_is_sent_after_signing_in(visit):
     (work,) = make_work(1)
-    page = visit(work.member)
+    page = visit(with_real_password(work.member))
     page.clock.install()
     editor, cover = EditorPage(page).open(work), page.get_by_role("dialog", name="You are signed out")
     # Looking without editing is work too.
-    pass_time(page, 20 * MINUTE)
-    with page.expect_response(lambda reply: "/api/session/" in reply.url and reply.request.method == "POST"):
-        page.mouse.move(300, 300)
-    pass_time(page, 20 * MINUTE)
-    assert page.request.get("/api/studies/").ok
+    for place in (300, 310):
+        pass_time(page, 20 * MINUTE)
+        with page.expect_response("**/api/session/") as report:
+            page.mouse.move(place, place)
+        assert report.value.ok
 
-    age_sessions(11 * MINUTE)
+    age_sessions(31 * MINUTE)
     editor.drag(8, 0, 20)
     answer = editor.answer
     editor.expect_state("signed-out")
-    page.clock.fast_forward(1000 * 11 * MINUTE)
+    page.clock.fast_forward(1000 * 31 * MINUTE)
     expect(cover).to_be_visible()
     for _ in range(2):
         page.keyboard.press("Escape")
@@ -60,7 +68,7 @@ def test_an_idle_editor_is_covered_and_its_last_edit_is_sent_after_signing_in(vi
 
 def test_a_half_filled_form_outlasts_the_timeout(visit):
     admin = make.admin_of(make.make_study())
-    page = visit(admin)
+    page = visit(with_real_password(admin))
     page.clock.install()
     page.goto(f"/studies/{admin.study_id}/people/")
     page.get_by_label("Name").fill("A new rater")

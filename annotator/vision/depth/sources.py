@@ -8,6 +8,7 @@ import math
 import os
 import re
 import shutil
+import warnings
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
@@ -16,6 +17,7 @@ from typing import Any
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from annotator.core.errors import BadInput
 from annotator.vision.decoding import open_media
@@ -23,7 +25,7 @@ from annotator.vision.depth import realsense
 from annotator.vision.depth.colour import write_colour
 from annotator.vision.depth.rig import Depth, Rig, ray_grid
 from annotator.vision.depth.store import write_depth
-from annotator.vision.photos import read_photo
+from annotator.vision.photos import FORMATS, read_photo
 from annotator.vision.recording_files import RecordingFiles
 from annotator.vision.suffixes import DEPTH_SUFFIXES, INTRINSICS, PHOTO_SUFFIXES, VIDEO_SUFFIXES
 
@@ -82,8 +84,13 @@ def _numbered(folders: list[Path]) -> list[Path]:
 
 
 def _depth_picture(path: Path, size: tuple[int, int]) -> Depth:
-    data = np.fromfile(path, np.uint8)
-    depth = cv2.imdecode(data, cv2.IMREAD_UNCHANGED) if data.size else None
+    # OpenCV would decode a picture of any size, so the header is read first.
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=FORMATS) as header:
+            fits = header.size == size
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
+        fits = False
+    depth = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED) if fits else None
     if depth is None or depth.dtype != np.uint16 or depth.shape != size[::-1]:
         raise BadInput(
             f"depth/{path.name} is not a 16-bit picture of {size[0]} × {size[1]}, as the colour is"

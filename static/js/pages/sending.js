@@ -23,7 +23,7 @@ async function persistently(attempt) {
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
       if (error.status === 429) pauseMs = RATE_PERIOD_MS;
-      else if (error.status && error.status < 500) throw error;
+      else if ((error.status && error.status < 500) || error.status === 507) throw error;
     }
     await new Promise((resolve) => setTimeout(resolve, pauseMs));
   }

@@ -15,7 +15,7 @@ outbox.addEventListener("change", () => {
   } else if (state === "saving") {
     notice.replaceChildren("Sending work that was left unsent on this computer…");
   } else if (outbox.obstacle) {
-    const cause = state === "offline" ? "the server can be reached" : "you sign in again";
+    const cause = { offline: "the server can be reached", "disk-full": "the server's disk has room", "signed-out": "you sign in again" }[outbox.obstacle];
     notice.replaceChildren(`This computer holds unsent work of yours. It will be sent when ${cause}.`);
   } else if (state === "conflict") {
     const link = make("a", { href: `/work/${troubled.id}/` }, "Choose which version counts");

@@ -56,8 +56,7 @@ for (const type of ["pointerdown", "pointermove", "keydown", "wheel"]) {
   addEventListener(type, () => isSignedOut || (activeAt = Date.now()), { capture: true, passive: true });
 }
 addEventListener("focus", () => isSignedOut && ask("GET"));
-// Escape closes a dialog even when told not to.
+// In a browser without closedby, Escape closes any dialog.
 cover.addEventListener("close", () => isSignedOut && cover.showModal());
-cover.addEventListener("cancel", (event) => event.preventDefault());
 // By the clock and not by one long timer, which stands still while a laptop sleeps.
 setInterval(check, 1000);

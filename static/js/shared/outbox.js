@@ -12,7 +12,7 @@ const REFUSALS = [400, 404, 413];
 export class Outbox extends EventTarget {
   /** @type {Draft[]} */
   #drafts = [];
-  /** Why the last request failed, until one succeeds. @type {"offline" | "signed-out" | null} */
+  /** Why the last request failed, until one succeeds. @type {"offline" | "signed-out" | "disk-full" | null} */
   obstacle = null;
   /** A burst of edits becomes one revision. */
   gatherMs = GATHER_MS;
@@ -143,6 +143,7 @@ export class Outbox extends EventTarget {
       // After a 409 the revision stays stale, so later saves are stored too and overwrite nothing.
       if (error.status === 409) draft.problem = { kind: error.body.code, detail: error.message, theirs: error.body };
       else if (REFUSALS.includes(error.status)) draft.problem = { kind: "refused", detail: error.message };
+      else if (error.status === 507) return "disk-full";
       else return error.signedOut ? "signed-out" : "offline";
     }
     draft.saves.shift();

@@ -12,6 +12,7 @@ const LABELS = {
   saving: "Saving…",
   offline: "Not saved: no connection",
   "signed-out": "Not saved: signed out",
+  "disk-full": "Not saved: server's disk full",
   conflict: "Not applied: changed elsewhere",
   locked: "Not applied: locked",
   refused: "Not saved",
@@ -40,6 +41,7 @@ function advice(outbox, session) {
     ? "Your changes are kept on this computer"
     : "This browser's storage is full or switched off, so keep this tab open. Your changes are kept in it";
   if (outbox.obstacle === "offline") return [`The server cannot be reached. ${kept} and will be sent when it is back.`];
+  if (outbox.obstacle === "disk-full") return [`The server's disk is full. Tell whoever runs facegold. ${kept} and will be sent once there is room.`];
   if (outbox.obstacle === "signed-out") {
     const href = byId("save-state").dataset.signIn;
     const link = make("a", { href, target: "_blank", className: "button small" }, "Sign in again");
