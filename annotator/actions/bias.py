@@ -1,8 +1,140 @@
-"""Scoring engines against a release."""
+"""Scoring engines against a release, and keeping its figures current."""
 
-from annotator.actions.jobs import Progress
-from annotator.models import Job
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from annotator.actions.audit import record
+from annotator.actions.jobs import Progress, queue_job
+from annotator.actions.locks import lock_study
+from annotator.core.errors import BadInput
+from annotator.models import Job, Release, Study, User
+from annotator.models.bias import BiasReport, Prediction, PredictionSet
+from annotator.reports.engines import StudyEngine, load_study_engine, study_engine
+from annotator.vision.recording_files import RecordingFiles
+
+if TYPE_CHECKING:
+    from django.db.models import QuerySet
+
+    from annotator.reports.bias.faces import GoldFace, GoldRecording
+    from annotator.vision.engines.interface import Engine, Pixels
+
+BATCH_FRAMES = 8
+SCORING_SHARE = 0.95
+
+
+def outdate_bias(study: Study) -> None:
+    """The figures are computed again when someone next looks at them."""
+    study.bias_reports.update(version=F("version") + 1)
+
+
+def bias_jobs(release: Release) -> "QuerySet[Job]":
+    return release.study.jobs.filter(kind=Job.Kind.BIAS, details__release=str(release.pk))
+
+
+def ensure_bias(report: BiasReport) -> None:
+    """A job that failed waits for a person, or every visit would run it again."""
+    if not report.is_current and not bias_jobs(report.release).exclude(state=Job.State.DONE).exists():
+        queue_job(Job.Kind.BIAS, report.study, release=str(report.release_id))
+
+
+@transaction.atomic
+def choose_engines(release: Release, keys: Sequence[str], *, by: User | None) -> BiasReport:
+    study = release.study
+    lock_study(study)
+    if not release.tally["total"]["faces"]:
+        raise BadInput(f"“{release}” has no gold faces to score engines on.")
+    chosen = [study_engine(study, key).key for key in keys]
+    if not chosen and not study.prediction_sets.filter(release=None).exists():
+        raise BadInput("Choose at least one engine, or import predictions.")
+    report, _ = study.bias_reports.update_or_create(release=release, defaults={"engines": chosen})
+    study.bias_reports.filter(pk=report.pk).update(version=F("version") + 1)
+    bias_jobs(release).exclude(state__in=Job.UNDER_WAY).delete()
+    record(by, "bias.requested", release, engines=chosen)
+    report.refresh_from_db()
+    return report
+
+
+def _prediction_set(release: Release, about: StudyEngine, engine: "Engine") -> PredictionSet:
+    """What the same weights predicted before is kept, so that a job goes on where it stopped."""
+    with transaction.atomic():
+        lock_study(release.study)
+        own = release.prediction_sets.filter(engine=about.key)
+        own.exclude(weights_sha256=engine.weights_sha256).delete()
+        return own.first() or release.prediction_sets.create(
+            study=release.study,
+            name=about.title,
+            origin=PredictionSet.Origin.ENGINE,
+            engine=about.key,
+            weights_sha256=engine.weights_sha256,
+        )
+
+
+def _stills(files: RecordingFiles, faces: "list[GoldFace]") -> "list[Pixels]":
+    import cv2
+
+    from annotator.reports.release.media import make_missing_stills
+
+    make_missing_stills(files, [face.frame_index for face in faces])
+    pictures = []
+    for path in (files.still(face.frame_index) for face in faces):
+        if (pixels := cv2.imread(str(path), cv2.IMREAD_COLOR_RGB)) is None:
+            raise BadInput(f"{path} is damaged. Delete it, and it is made again from the original.")
+        pictures.append(pixels.astype("uint8", copy=False))
+    return pictures
+
+
+def _score(release: Release, about: StudyEngine, gold: "list[GoldRecording]", progress: Progress) -> None:
+    engine = load_study_engine(release.study, about.key)
+    stored = _prediction_set(release, about, engine)
+    # By whom a recording showed at the freeze, and by whom it is now known to show.
+    people = {str(pk) for pk in about.learned_from}
+    seen = release.study.recordings.filter(participant__in=about.learned_from)
+    stored.predictions.filter(key_frame__recording__in=seen).delete()
+    recordings = {str(pk) for pk in seen.values_list("pk", flat=True)}
+    done = set(stored.predictions.values_list("key_frame", flat=True))
+    for number, (part, faces, _) in enumerate(gold):
+        if part["participant_id"] in people or part["id"] in recordings:
+            continue
+        files = RecordingFiles(release.study.folder / part["sha256"])
+        waiting = [face for face in faces if face.key_frame not in done]
+        for start in range(0, len(waiting), BATCH_FRAMES):
+            batch = waiting[start : start + BATCH_FRAMES]
+            found = engine.locate(_stills(files, batch), [face.box for face in batch])
+            predictions = (
+                Prediction(
+                    prediction_set=stored,
+                    key_frame_id=face.key_frame,
+                    points=one and one.points.astype(float).round(3).tolist(),
+                )
+                for face, one in zip(batch, found, strict=True)
+            )
+            Prediction.objects.bulk_create(predictions, ignore_conflicts=True)
+            progress((number + start / len(waiting)) / len(gold))
+
+
+def refresh_bias(release: Release, progress: Progress) -> None:
+    """Until the figures are current. If a withdrawal deletes the report meanwhile, nothing is stored."""
+    from annotator.reports.bias.faces import gold_recordings
+    from annotator.reports.bias.figures import bias_figures
+    from annotator.reports.bias.methods import engines_to_score
+
+    while (report := BiasReport.objects.filter(release=release).first()) and not report.is_current:
+        gold, engines = list(gold_recordings(release)), engines_to_score(report)
+        for place, engine in enumerate(engines):
+
+            def report_share(share: float, start: int = place, count: int = len(engines)) -> None:
+                progress(SCORING_SHARE * (start + share) / count)
+
+            _score(release, engine, gold, report_share)
+        BiasReport.objects.filter(pk=report.pk, version=report.version).update(
+            figures=bias_figures(report, gold), figures_version=report.version, computed_at=timezone.now()
+        )
 
 
 def run_bias_job(job: Job, progress: Progress) -> None:
-    raise NotImplementedError
+    if release := job.study.releases.filter(pk=job.details["release"]).first():
+        refresh_bias(release, progress)

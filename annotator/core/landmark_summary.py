@@ -33,14 +33,14 @@ class Frame(NamedTuple):
     id: str = ""
 
 
-def _mean_row(name: str, errors: Floats, participant: Ints) -> dict[str, Any]:
+def mean_row(name: str, errors: Floats, participant: Ints, within: tuple[float, float] = (0, np.inf)) -> dict[str, Any]:
     known = ~np.isnan(errors)
     errors, participant = errors[known], participant[known]
     return {
         "name": name,
         "n": len(errors),
         "participants": len(np.unique(participant)),
-        "mean": mean_estimate(errors, participant, (0, np.inf))
+        "mean": mean_estimate(errors, participant, within)
         if len(errors)
         else undefined_estimate("Undefined where no frame has the needed points in both answers."),
         "sd": sample_sd(errors),
@@ -52,7 +52,7 @@ def _breakdown(labels: Iterable[Iterable[str]], errors: Floats, participant: Int
     for row, names in enumerate(labels):
         for name in filter(None, names):
             rows[name].append(row)
-    return [_mean_row(name, errors[rows[name]], participant[rows[name]]) for name in sorted(rows)]
+    return [mean_row(name, errors[rows[name]], participant[rows[name]]) for name in sorted(rows)]
 
 
 def summarise_landmarks(first: Floats, second: Floats, frames: Sequence[Frame]) -> dict[str, Any] | None:
@@ -75,7 +75,7 @@ def summarise_landmarks(first: Floats, second: Floats, frames: Sequence[Frame]) 
         for limit, step in zip(CURVE_PCT.tolist(), steps, strict=True)
     }
     return {
-        **_mean_row("", errors, participant),
+        **mean_row("", errors, participant),
         "frames_without_participant": sum(not frame.participant for frame in frames),
         "points_left_out": int(np.isnan(point_errors).sum()),
         "median": float(np.median(errors)),
@@ -84,14 +84,14 @@ def summarise_landmarks(first: Floats, second: Floats, frames: Sequence[Frame]) 
         "under_5_pct": curve[5],
         "curve": [{"limit_pct": limit, "under_pct": share} for limit, share in curve.items()],
         "forms": [
-            _mean_row(name, nrmse_between_pct(first, second, average=average, size=size), participant)
+            mean_row(name, nrmse_between_pct(first, second, average=average, size=size), participant)
             for name, average, size in OTHER_FORMS
         ],
         "points": [
-            _mean_row(str(point), point_errors[:, point], participant) for point in range(POINT_COUNT)
+            mean_row(str(point), point_errors[:, point], participant) for point in range(POINT_COUNT)
         ],
         "parts": [
-            _mean_row(part.name, face_error(point_errors[:, part.points]), participant) for part in PARTS
+            mean_row(part.name, face_error(point_errors[:, part.points]), participant) for part in PARTS
         ],
         "groups": _breakdown(([frame.group] for frame in frames), errors, participant),
         "tasks": _breakdown(([frame.task] for frame in frames), errors, participant),

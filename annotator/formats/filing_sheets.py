@@ -45,7 +45,7 @@ class SheetRow(NamedTuple):
     fault: str  # Why the row cannot be used. What it is about is then refused too, and not guessed at.
 
 
-def _label(row: Row, column: str) -> str:
+def label_in(row: Row, column: str) -> str:
     typed = " ".join(row.text(column).split())
     # A spreadsheet takes a visit or a code for a number, and writes it in its own way.
     if number := re.fullmatch(r"(\d+)[.,](\d+)", typed):
@@ -69,10 +69,10 @@ def read_filing_sheet(path: Path) -> Iterator[SheetRow]:
     for row in rows:
         if row.is_summary():
             continue
-        file, typed = row.text(columns["file"]), _label(row, columns["consent"])
-        filing = Filing(*(_label(row, columns[field]) for field in FIELDS))
+        file, typed = row.text(columns["file"]), label_in(row, columns["consent"])
+        filing = Filing(*(label_in(row, columns[field]) for field in FIELDS))
         consent, fault = CONSENTS.get(column_key(typed)), ""
-        mirrored = YES_OR_NO.get(_label(row, columns["mirrored"]).casefold())
+        mirrored = YES_OR_NO.get(label_in(row, columns["mirrored"]).casefold())
         if mirrored is None:
             fault = "Mirrored should be yes, no or empty."
         elif consent is None:

@@ -60,6 +60,7 @@ class Header:
     repeated: frozenset[str]
     comma_is_decimal: bool
     separator: str = ""  # Empty in a workbook.
+    titles: Sequence[str] = ()  # As typed, by place.
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,7 +135,7 @@ def stream_table(path: Path, *layouts: Sequence[str]) -> tuple[Header, Iterator[
             lacking = min(([name for name in layout if name not in places] for layout in layouts), key=len)
             if not lacking:
                 repeated = frozenset(key for place, key in enumerate(keys) if key and places[key] != place)
-                header = Header(path, places, repeated, separator == ";", separator)
+                header = Header(path, places, repeated, separator == ";", separator, tuple(cells or ()))
                 return header, _filled_rows(header, len(keys), rows)
             if len(lacking) < len(nearest) and any(name in places for layout in layouts for name in layout):
                 nearest = lacking

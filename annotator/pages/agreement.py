@@ -16,11 +16,10 @@ from annotator.access.scope import as_admin
 from annotator.actions.agreement import agreement_pending, ensure_agreement
 from annotator.actions.answers import mark_informed
 from annotator.models import AgreementReport, Assignment, Job, Member
+from annotator.pages.downloads import attachment, table_or_chart
+from annotator.reports.agreement.files import standalone_page
 from annotator.reports.agreement.charts import study_charts
 from annotator.reports.agreement.layout import report_context, study_tables
-
-CONTENT_TYPES = {"csv": "text/csv; charset=utf-8", "svg": "image/svg+xml", "png": "image/png"}
-REPORT_STYLES = ("css/base.css", "css/pages.css", "css/agreement.css")
 
 
 @require_safe
@@ -35,6 +34,8 @@ def agreement(request: HttpRequest, study_id: UUID) -> HttpResponse:
         "member": member,
         "tab": "agreement",
         "report": report,
+        "file_route": "agreement-file",
+        "file_owner": study_id,
         "pending": pending or (report is None and not failed),
         "failed": failed,
         "members": member.study.members.select_related("user"),
@@ -55,36 +56,20 @@ def status(request: HttpRequest, study_id: UUID) -> HttpResponse:
     return render(request, "agreement/updated.html", {"member": member})
 
 
-def _as_download(response: HttpResponse, figures: dict[str, Any], file_name: str) -> HttpResponse:
-    prefix = "synthetic-" if figures["synthetic"] else ""
-    response["Content-Disposition"] = content_disposition_header(True, prefix + file_name) or ""
-    return response
-
-
 @require_safe
 def download(request: HttpRequest, study_id: UUID, name: str, extension: str) -> HttpResponse:
     figures = get_object_or_404(AgreementReport, viewer=as_admin(request.user, study_id)).figures
-    response = HttpResponse(content_type=CONTENT_TYPES.get(extension))
-    if extension == "csv" and (table := study_tables(figures).get(name)):
-        response.write("\ufeff")  # Without this mark, Excel misreads ± and accents.
-        table.write_csv(response, synthetic=figures["synthetic"])
-    elif extension in ("svg", "png") and (chart := study_charts(figures).get(name)):
-        response.write(chart.render(extension, synthetic=figures["synthetic"]))
-    else:
-        raise Http404
-    return _as_download(response, figures, f"{name}.{extension}")
+    tables, charts = study_tables(figures), study_charts(figures)
+    return table_or_chart(tables, charts, name, extension, synthetic=figures["synthetic"])
 
 
 @require_safe
 def standalone_report(request: HttpRequest, study_id: UUID) -> HttpResponse:
     member = as_admin(request.user, study_id)
     report = get_object_or_404(AgreementReport, viewer=member)
-    styles = "".join(Path(str(finders.find(name))).read_text(encoding="utf-8") for name in REPORT_STYLES)
-    context = {"member": member, "report": report, "standalone": True, "styles": styles}
-    response = render(
-        request, "agreement/report.html", context | report_context(report.figures, embed_charts=True)
-    )
-    return _as_download(response, report.figures, "agreement-report.html")
+    context = {"member": member, "report": report} | report_context(report.figures, embed_charts=True)
+    page = standalone_page("agreement/report.html", context)
+    return attachment(page, "agreement-report", "html", synthetic=report.figures["synthetic"])
 
 
 def _answers(member: Member, key_frame_id: UUID) -> list[Assignment]:

@@ -11,12 +11,11 @@ from django.views.decorators.http import require_safe
 
 from annotator.access import scope
 from annotator.models import Member
+from annotator.pages.downloads import table_or_chart
 from annotator.reports import kinematics
 from annotator.reports.agreement.charts import Chart
 from annotator.reports.agreement.table import Table
 from annotator.reports.kinematics_charts import score_chart, visit_chart
-
-PICTURE_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
 
 
 def _answer(
@@ -24,15 +23,9 @@ def _answer(
 ) -> HttpResponse:
     """The page, or with ?as= its table or its chart."""
     wanted, synthetic = request.GET.get("as", ""), admin.study.synthetic
-    if table.rows and wanted in PICTURE_TYPES:
-        return HttpResponse(chart().render(wanted, synthetic=synthetic), content_type=PICTURE_TYPES[wanted])
-    if wanted == "csv":
-        disposition = content_disposition_header(True, f"{'synthetic-' * synthetic}kinematics.csv")
-        response = HttpResponse(
-            "\ufeff", content_type="text/csv", headers={"Content-Disposition": disposition}
-        )
-        table.write_csv(response, synthetic=synthetic)
-        return response
+    if wanted:
+        charts = {"kinematics": chart()} if table.rows else {}
+        return table_or_chart({"kinematics": table}, charts, "kinematics", wanted, synthetic=synthetic)
     context = {"member": admin, "table": table, "chart": chart() if table.rows else None}
     return render(request, "kinematics/page.html", context | page)
 

@@ -6,18 +6,20 @@ from statistics import fmean
 from typing import Any, NamedTuple
 from uuid import UUID
 
+import numpy as np
+
 from django.db.models import QuerySet
 
 from annotator.access.blinding import measurable, visible_answers
 from annotator.core.file_names import natural_order
 from annotator.core.scale import TOTAL
+from annotator.core.paired import LEAST_FOR_A_CORRELATION, spearman
 from annotator.models import Assignment, Member, Motion, Participant, Revision
 from annotator.reports.agreement.table import Column, Table, decimal
 from annotator.reports.gold import gold_of
 
 EYE_UNIT = "% of eye distance"
 LENGTHS = {"range_of_motion", "peak_speed", "peak_acceleration", "right", "left"}
-LEAST_FOR_A_CORRELATION = 5
 
 
 class Measure(NamedTuple):
@@ -107,16 +109,6 @@ def _mean_scores(admin: Member) -> dict[UUID, dict[str, float]]:
     return {pk: {key: fmean(given) for key, given in own.items() if given} for pk, own in scores.items()}
 
 
-def _spearman(points: Sequence[Sequence[Any]]) -> tuple[float | None, float | None]:
-    from scipy.stats import spearmanr
-
-    columns = list(zip(*points, strict=True))[:2]
-    if len(points) < LEAST_FOR_A_CORRELATION or any(len(set(column)) < 2 for column in columns):
-        return None, None
-    result = spearmanr(*columns)
-    return float(result.statistic), float(result.pvalue)
-
-
 def against_scores(admin: Member, task_code: str) -> dict[str, Any]:
     """A point is a participant's mean over their recordings of the task, since those are not independent."""
     motions = list(
@@ -146,7 +138,7 @@ def against_scores(admin: Member, task_code: str) -> dict[str, Any]:
             }
             times = 1 if aspect in names else len(names)
             ends = [times * admin.study.scale.levels[end] for end in (0, -1)]
-            panels.append(about | {"ends": ends, "points": points, "spearman": _spearman(points)})
+            panels.append(about | {"ends": ends, "points": points, "spearman": spearman(*np.array([point[:2] for point in points]).T)})
     return {"panels": panels, "waiting": sum(not one.counts for one in motions)}
 
 

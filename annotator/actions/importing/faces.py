@@ -69,9 +69,9 @@ def _same_points(stored: Answer, new: Answer) -> bool:
     return _close(np.array(stored["points"])[placed], np.array(new["points"])[placed])
 
 
-def _is_reflected(face: Face) -> bool:
+def is_reflected(points: Floats) -> bool:
     """Whether the points of the right side lie on the picture's right, as they do in a mirror."""
-    x, y = np.nan_to_num(face.array - np.nanmean(face.array, axis=0)).T
+    x, y = np.nan_to_num(points - np.nanmean(points, axis=0)).T
     usual_x, usual_y = mean_shape_in((-1, -1, 1, 1)).T
     return bool((x @ usual_x) * (y @ usual_y) < (x @ usual_y) * (y @ usual_x))
 
@@ -81,7 +81,7 @@ def _as_the_picture_shows(face: Face) -> Face:
         "points": face.array[list(MIRROR)].tobytes(),
         "occluded": tuple(sorted(MIRROR[p] for p in face.occluded)),
     }
-    return face._replace(**swapped) if _is_reflected(face) else face  # type: ignore[arg-type]
+    return face._replace(**swapped) if is_reflected(face.array) else face  # type: ignore[arg-type]
 
 
 def _answer(face: Face) -> Answer:

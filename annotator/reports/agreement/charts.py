@@ -1,6 +1,7 @@
 """The charts, as SVG or PNG. matplotlib is imported only when one is drawn."""
 
 import json
+from base64 import b64encode
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from io import BytesIO
@@ -12,7 +13,7 @@ import numpy as np
 from annotator.core import published
 from annotator.core.scheme import CONTOURS
 from annotator.reports.agreement.landmark_tables import BREAKDOWNS
-from annotator.reports.agreement.rating_tables import group_names, stars
+from annotator.reports.agreement.group_tables import group_names, stars
 from annotator.reports.agreement.table import counted, printable
 
 if TYPE_CHECKING:
@@ -47,13 +48,16 @@ class Chart(NamedTuple):
     size_in: tuple[float, float]
     draw: Draw
     figures: Any
+    shows_faces: bool = False
 
     @property
     def size_px(self) -> tuple[int, int]:
         return round(self.size_in[0] * 100), round(self.size_in[1] * 100)
 
     def render(self, extension: str, *, synthetic: bool) -> bytes:
-        return _picture(self.draw, self.size_in, json.dumps(self.figures), extension, synthetic)
+        # A face must not outlast its participant’s withdrawal, even in memory.
+        picture = _picture.__wrapped__ if self.shows_faces else _picture
+        return picture(self.draw, self.size_in, json.dumps(self.figures), extension, synthetic)
 
 
 # Browsers may not keep these pictures, and most visits ask for ones that have not changed.
@@ -74,7 +78,7 @@ def _picture(
     return picture.getvalue()
 
 
-def _label(text: str) -> str:
+def short_label(text: str) -> str:
     return printable(text if len(text) <= 22 else text[:21] + "…")
 
 
@@ -140,7 +144,7 @@ def _breakdown_rows(one: Figures) -> list[tuple[str, Figures | None]]:
         if one[subject]:
             rows += [
                 (heading, None),
-                *((f"{_label(row['name'])} ({row['n']})", row) for row in one[subject][:40]),
+                *((f"{short_label(row['name'])} ({row['n']})", row) for row in one[subject][:40]),
             ]
     return rows
 
@@ -167,15 +171,16 @@ def _kappa(figure: "Figure", ratings: Figures) -> None:
     if ratings["is_neuroface"]:
         theirs = [published.RATERS_KAPPA.get(aspect["key"], np.nan) for aspect in aspects]
         axes.plot(theirs, places, "D", color=GOLD, markersize=5, label="NeuroFace (weights not stated)")
-    axes.set_yticks(places, [f"{_label(aspect['name'])} ({aspect['n']})" for aspect in aspects])
+    axes.set_yticks(places, [f"{short_label(aspect['name'])} ({aspect['n']})" for aspect in aspects])
     axes.set(xlim=(min(0, axes.get_xlim()[0]), 1), ylim=(len(aspects) - 0.5, -0.5), xlabel="Weighted κ")
     figure.legend(loc="outside lower center", ncols=3)
 
 
-def _groups(figure: "Figure", aspects: list[Figures]) -> None:
+def dots_by_group(figure: "Figure", aspects: list[Figures]) -> None:
+    """A panel for each subject, which has a "name", a "comparison" and the ends of its "scale"."""
     columns = min(3, len(aspects))
     for place, aspect in enumerate(aspects, start=1):
-        axes = figure.add_subplot(-(-len(aspects) // columns), columns, place, title=_label(aspect["name"]))
+        axes = figure.add_subplot(-(-len(aspects) // columns), columns, place, title=short_label(aspect["name"]))
         rows = aspect["comparison"]["groups"]
         for x, row in enumerate(rows):
             # Golden-ratio steps spread the dots evenly without chance.
@@ -184,10 +189,23 @@ def _groups(figure: "Figure", aspects: list[Figures]) -> None:
                 x + 0.4 * beside, row["means"], "o", color=BLUE, alpha=0.5, markersize=3.5, clip_on=False
             )
             axes.hlines(row["mean"]["value"], x - 0.3, x + 0.3, color="black", linewidth=1.5)
-        labels = [_label(row["group"]) + stars(row) for row in rows]
+        labels = [short_label(row["group"]) + stars(row) for row in rows]
         axes.set_xticks(range(len(rows)), labels, rotation=45 if len("".join(labels)) > 24 else 0)
         axes.set(ylim=aspect["scale"], xlim=(-0.6, max(len(rows), 1) - 0.4))
+
+
+def _groups(figure: "Figure", aspects: list[Figures]) -> None:
+    dots_by_group(figure, aspects)
     figure.supylabel("Participant’s mean score", size=9)
+
+
+def shown_charts(charts: dict[str, Chart], *, embed: bool, synthetic: bool) -> dict[str, Figures]:
+    """As the chart template takes them. In a report that stands alone, each carries its picture."""
+    shown: dict[str, Figures] = {name: {"chart": chart} for name, chart in charts.items()}
+    for name, chart in charts.items() if embed else ():
+        svg = chart.render("svg", synthetic=synthetic)
+        shown[name]["source"] = f"data:image/svg+xml;base64,{b64encode(svg).decode()}"
+    return shown
 
 
 def study_charts(figures: Figures) -> dict[str, Chart]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from annotator.core import published
 from annotator.reports.agreement import prose
-from annotator.reports.agreement.charts import study_charts
+from annotator.reports.agreement.charts import shown_charts, study_charts
 from annotator.reports.agreement.interval_layout import study_interval_tables
 from annotator.reports.agreement.landmark_tables import BREAKDOWNS, landmark_tables, set_title
 from annotator.reports.agreement.rating_tables import rating_tables
@@ -52,12 +52,7 @@ def _kappa_headline(aspect: Figures) -> Figures:
 
 def report_context(figures: Figures, *, embed_charts: bool = False) -> dict[str, Any]:
     tables = study_tables(figures)
-    charts: dict[str, Figures] = {}
-    for name, chart in study_charts(figures).items():
-        charts[name] = {"chart": chart}
-        if embed_charts:
-            svg = chart.render("svg", synthetic=figures["synthetic"])
-            charts[name]["source"] = f"data:image/svg+xml;base64,{b64encode(svg).decode()}"
+    charts = shown_charts(study_charts(figures), embed=embed_charts, synthetic=figures["synthetic"])
 
     def those(*names: str) -> list[Table]:
         return [tables[name] for name in names if name in tables]

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from annotator.reports.agreement import group_tables
+from annotator.reports.agreement.group_tables import group_cell, group_names, kruskal_wallis_text
 from annotator.reports.agreement.table import PARTICIPANTS, Column, Table, count_column, decimal, p_value
 
 Figures = dict[str, Any]
@@ -116,39 +118,13 @@ def cross_tables(aspects: list[Figures]) -> Table:
     )
 
 
-def stars(group: Figures) -> str:
-    test = group["against_control"]
-    return "*" * sum(test["p_holm"] < level for level in (0.05, 0.01, 0.001)) if test else ""
-
-
-def group_names(aspects: list[Figures]) -> list[str]:
-    return list(dict.fromkeys(row["group"] for aspect in aspects for row in aspect["comparison"]["groups"]))
-
-
-def _mean_and_sd(aspect: Figures, group: str) -> str:
-    for row in aspect["comparison"]["groups"]:
-        if row["group"] == group:
-            spread = "" if row["sd"] is None else f" ± {decimal(row['sd'])}"
-            return f"{decimal(row['mean']['value'])}{spread}{stars(row)} (n = {row['participants']})"
-    return ""
-
-
-def _kruskal_wallis(aspect: Figures) -> str:
-    test = aspect["comparison"]["kruskal_wallis"]
-    if not test:
-        return "not tested"
-    p = p_value(test["p"])
-    return f"H({test['df']}) = {decimal(test['h'])}, p {p if p.startswith('<') else '= ' + p}"
-
-
 def by_group(aspects: list[Figures]) -> Table:
     """Table II of Bandini et al., turned so that aspects are rows as everywhere else."""
     groups = group_names(aspects)
     return Table(
         "ratings-by-group",
         "Scores by group",
-        "Mean ± SD over participants, each of whom counts once. Stars mark a difference from the control "
-        "group after Holm’s correction: * p < 0.05, ** p < 0.01, *** p < 0.001.",
+        group_tables.READING,
         [
             ASPECT,
             *(Column(group, csv_name=group) for group in groups),
@@ -156,7 +132,7 @@ def by_group(aspects: list[Figures]) -> Table:
             PAIR_COLUMNS[0],
         ],
         [
-            [a["name"], *(_mean_and_sd(a, group) for group in groups), _kruskal_wallis(a), a["kappa_linear"]]
+            [a["name"], *(group_cell(a, group) for group in groups), kruskal_wallis_text(a["comparison"]), a["kappa_linear"]]
             for a in aspects
             if groups
         ],
@@ -165,52 +141,11 @@ def by_group(aspects: list[Figures]) -> Table:
 
 
 def group_tests(aspects: list[Figures]) -> Table:
-    tests = [(aspect["name"], aspect["comparison"]["kruskal_wallis"]) for aspect in aspects]
-    return Table(
-        "ratings-kruskal-wallis",
-        "Tests across all groups",
-        "Kruskal–Wallis on participants’ means. ε² is the share of the variation in rank that lies between "
-        "groups.",
-        [
-            ASPECT,
-            PARTICIPANTS,
-            Column("H", "number"),
-            count_column("df"),
-            Column("p", "p"),
-            Column("ε²", "number", csv_name="epsilon_squared"),
-        ],
-        [
-            [name, *(test[key] for key in ("n", "h", "df", "p", "epsilon_squared"))]
-            for name, test in tests
-            if test
-        ],
-    )
+    return group_tables.across_groups("ratings-kruskal-wallis", ASPECT, aspects)
 
 
 def against_control(aspects: list[Figures]) -> Table:
-    def rows() -> Iterator[list[Any]]:
-        for aspect in aspects:
-            for row in aspect["comparison"]["groups"]:
-                tested = [(row["against_control"] or {}).get(key) for key in ("p", "p_holm", "delta")]
-                yield [aspect["name"], row["group"], row["participants"], row["mean"], row["sd"], *tested]
-
-    return Table(
-        "ratings-against-control",
-        "Each group against the control group",
-        "Two-sided rank-sum tests on participants’ means. Cliff’s δ is 1 when everyone in the group scores "
-        "above every control, and 0 when neither side tends to be higher.",
-        [
-            ASPECT,
-            Column("Group"),
-            PARTICIPANTS,
-            Column("Mean", "estimate"),
-            Column("SD", "number"),
-            Column("p", "p"),
-            Column("p, Holm", "p"),
-            Column("Cliff’s δ", "estimate", csv_name="cliffs_delta"),
-        ],
-        list(rows()) if any(aspect["comparison"]["kruskal_wallis"] for aspect in aspects) else [],
-    )
+    return group_tables.against_control("ratings-against-control", ASPECT, aspects)
 
 
 def rating_tables(ratings: Figures) -> dict[str, Table]:

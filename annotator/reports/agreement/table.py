@@ -22,6 +22,10 @@ def p_value(p: float) -> str:
     return "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
+def p_text(p: float) -> str:
+    return f"p {'= ' * (p >= 0.001)}{p_value(p)}"
+
+
 def interval(estimate: Mapping[str, Any], digits: int = 2) -> str:
     if estimate["low"] is None:
         return ""

@@ -1,0 +1,1 @@
+"""How well engines do on a release’s gold, and for whom they do worse."""
