@@ -4,21 +4,20 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from annotator.access.releases import bystander, check_open
 from annotator.actions.audit import record
 from annotator.actions.jobs import Progress, queue_job
 from annotator.actions.locks import lock_study
 from annotator.core.errors import BadInput
 from annotator.models import Job, Release, Study, User
 from annotator.models.bias import BiasReport, Prediction, PredictionSet
-from annotator.reports.engines import StudyEngine, load_study_engine, study_engine
+from annotator.reports.engines import StudyEngine, load_study_engine, study_engine, study_engines
 from annotator.vision.recording_files import RecordingFiles
 
 if TYPE_CHECKING:
-    from django.db.models import QuerySet
-
     from annotator.reports.bias.faces import GoldFace, GoldRecording
     from annotator.vision.engines.interface import Engine, Pixels
 
@@ -27,35 +26,45 @@ SCORING_SHARE = 0.95
 
 
 def outdate_bias(study: Study) -> None:
-    """The figures are computed again when someone next looks at them."""
+    """The page then says so, and offers to compute them again."""
     study.bias_reports.update(version=F("version") + 1)
 
 
-def bias_jobs(release: Release) -> "QuerySet[Job]":
+def bias_jobs(release: Release) -> QuerySet[Job]:
     return release.study.jobs.filter(kind=Job.Kind.BIAS, details__release=str(release.pk))
 
 
-def ensure_bias(report: BiasReport) -> None:
-    """A job that failed waits for a person, or every visit would run it again."""
-    if not report.is_current and not bias_jobs(report.release).exclude(state=Job.State.DONE).exists():
-        queue_job(Job.Kind.BIAS, report.study, release=str(report.release_id))
+def queue_bias(release: Release) -> None:
+    """The new job stands for those that have ended."""
+    bias_jobs(release).exclude(state__in=Job.UNDER_WAY).delete()
+    queue_job(Job.Kind.BIAS, release.study, release=str(release.pk))
+
+
+def usual_engines(release: Release) -> list[str]:
+    """Those that were last chosen for it, or else the installed ones that learned from no participant."""
+    last = BiasReport.objects.filter(release=release).values_list("engines", flat=True).first()
+    installed = [one for one in study_engines(release.study) if one.is_installed]
+    return [one.key for one in installed if (one.key in last if last else not one.learned_from)]
+
+
+def check_scorable(release: Release) -> None:
+    check_open(bystander(release.study), release)
+    if not release.tally["total"]["faces"]:
+        raise BadInput(f"“{release}” has no gold faces to score engines on.")
 
 
 @transaction.atomic
-def choose_engines(release: Release, keys: Sequence[str], *, by: User | None) -> BiasReport:
+def choose_engines(release: Release, keys: Sequence[str], *, by: User | None) -> None:
     study = release.study
     lock_study(study)
-    if not release.tally["total"]["faces"]:
-        raise BadInput(f"“{release}” has no gold faces to score engines on.")
+    release.refresh_from_db()
+    check_scorable(release)
     chosen = [study_engine(study, key).key for key in keys]
     if not chosen and not study.prediction_sets.filter(release=None).exists():
         raise BadInput("Choose at least one engine, or import predictions.")
     report, _ = study.bias_reports.update_or_create(release=release, defaults={"engines": chosen})
     study.bias_reports.filter(pk=report.pk).update(version=F("version") + 1)
-    bias_jobs(release).exclude(state__in=Job.UNDER_WAY).delete()
     record(by, "bias.requested", release, engines=chosen)
-    report.refresh_from_db()
-    return report
 
 
 def _prediction_set(release: Release, about: StudyEngine, engine: "Engine") -> PredictionSet:
@@ -88,7 +97,7 @@ def _stills(files: RecordingFiles, faces: "list[GoldFace]") -> "list[Pixels]":
 
 
 def _score(release: Release, about: StudyEngine, gold: "list[GoldRecording]", progress: Progress) -> None:
-    engine = load_study_engine(release.study, about.key)
+    engine = load_study_engine(release.study, about.key).for_study(release.study_id)
     stored = _prediction_set(release, about, engine)
     # By whom a recording showed at the freeze, and by whom it is now known to show.
     people = {str(pk) for pk in about.learned_from}
@@ -112,6 +121,9 @@ def _score(release: Release, about: StudyEngine, gold: "list[GoldRecording]", pr
                 )
                 for face, one in zip(batch, found, strict=True)
             )
+            if ways := {one.method for one in found if one} - {"", *stored.ways}:
+                stored.ways += sorted(ways)
+                stored.save(update_fields=["ways"])
             Prediction.objects.bulk_create(predictions, ignore_conflicts=True)
             progress((number + start / len(waiting)) / len(gold))
 

@@ -8,13 +8,14 @@ from django.db import transaction
 
 from annotator.actions.audit import record
 from annotator.actions.bias import outdate_bias
+from annotator.actions.deletions import set_aside
 from annotator.actions.locks import lock_study
 from annotator.core.errors import BadInput
-from annotator.formats.covariate_sheets import FILING_HEADINGS, read_covariate_sheet
-from annotator.formats.filing_sheets import label_in
+from annotator.formats.covariate_sheets import FILING_HEADINGS, category_in, read_covariate_sheet
 from annotator.formats.tables import MISSING, NUMBER, THOUSANDS_OR_DECIMALS, Spellings, column_key
 from annotator.models import Participant, Study, User
 from annotator.models.covariates import MAX_LENGTH, Covariate, CovariateValue
+from annotator.models.withdrawals import Deletion
 from annotator.reports.agreement.table import counted
 
 MAX_COVARIATES = 30
@@ -77,11 +78,10 @@ def add_covariate(study: Study, name: str, *, is_number: bool, by: User | None) 
 
 
 @transaction.atomic
-def remove_covariate(covariate: Covariate, *, by: User) -> None:
-    lock_study(covariate.study)
-    record(by, "covariate.removed", covariate)
+def remove_covariate(covariate: Covariate, *, by: User) -> Deletion:
+    deletion = set_aside(covariate, name=covariate.name, by=by)
     outdate_bias(covariate.study)
-    covariate.delete()
+    return deletion
 
 
 @transaction.atomic
@@ -104,7 +104,9 @@ def set_values(participant: Participant, visit: str, typed: Mapping[str, str], *
     study = participant.study
     lock_study(study)
     cells = {
-        (one.pk, participant.pk, visit): _stored_form(one, typed[str(one.pk)], _spellings(one, but_for=participant))
+        (one.pk, participant.pk, visit): _stored_form(
+            one, typed[str(one.pk)], _spellings(one, but_for=participant)
+        )
         for one in study.covariates.all()
         if str(one.pk) in typed
     }
@@ -140,17 +142,21 @@ def import_covariates(study: Study, path: Path, *, by: User | None) -> str:
     left_out += _named("Left out, since they may identify people", sheet.identifying)
     cells: dict[Cell, str] = {}
     for column, title in sheet.titles.items() if rows else ():
-        covariate = known.get(column) or add_covariate(study, title, is_number=sheet.holds_numbers(column), by=by)
+        covariate = known.get(column) or add_covariate(
+            study, title, is_number=sheet.holds_numbers(column), by=by
+        )
         spellings = _spellings(covariate)
         for person, visit, row in rows:
             number = row.number(column) if covariate.is_number else None
-            typed = "" if number is None else f"{number:.12g}"
+            typed = category_in(row, column) if number is None else f"{number:.12g}"
             try:
-                value = _stored_form(covariate, typed or label_in(row, column), spellings)
+                value = _stored_form(covariate, typed, spellings)
             except BadInput as cause:
                 raise row.error(str(cause)) from None
             if value and cells.setdefault((covariate.pk, person, visit), value) != value:
-                raise row.error(f"{title} differs from an earlier row of that participant. Add a visit column.")
+                raise row.error(
+                    f"{title} differs from an earlier row of that participant. Add a visit column."
+                )
     if not cells:
         raise BadInput(f"{path}: has no covariate of any of the study’s participants.{left_out}")
     _write(study, cells)

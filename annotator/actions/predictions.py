@@ -4,14 +4,14 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
-from uuid import UUID
 
 import numpy as np
 from django.conf import settings
 from django.db import transaction
 
 from annotator.actions.audit import record
-from annotator.actions.bias import outdate_bias
+from annotator.actions.bias import check_scorable, outdate_bias
+from annotator.actions.deletions import set_aside
 from annotator.actions.importing.faces import is_reflected
 from annotator.actions.importing.placing import Placed, Placer
 from annotator.actions.importing.report import Report
@@ -26,6 +26,7 @@ from annotator.formats.records import FaceRecord
 from annotator.formats.registry import FORMATS
 from annotator.models import Release, Study, User
 from annotator.models.bias import Prediction, PredictionSet
+from annotator.models.withdrawals import Deletion
 from annotator.reports.agreement.table import counted
 from annotator.reports.bias.faces import gold_recordings
 from annotator.reports.engines import study_engines
@@ -51,7 +52,9 @@ def _checked(face: FaceRecord, placed: Placed) -> Floats:
     if np.isnan(face.points).any():
         raise BadInput(f"{face.place}: lacks some points, and leaving hard ones out would flatter a method.")
     if all(size) and size != (target.width, target.height):
-        raise BadInput(f"{face.place}: is for {size[0]} × {size[1]} pixels, not {target.width} × {target.height}.")
+        raise BadInput(
+            f"{face.place}: is for {size[0]} × {size[1]} pixels, not {target.width} × {target.height}."
+        )
     if np.abs(face.points).max() <= 2 and box_diagonal(face.points) > 0:
         raise BadInput(f"{face.place}: its points should be in pixels, not in shares of the picture.")
     return face.points[list(MIRROR)] if target.mirrored and is_reflected(face.points) else face.points
@@ -89,7 +92,9 @@ def _read(study: Study, contents: Contents, wanted: set[FrameKey]) -> tuple[dict
     chosen: dict[FrameKey, Found] = {}
     for one in (one for one in found if one.key(first) in wanted):
         if not np.allclose((rival := chosen.setdefault(one.key(first), one)).points, one.points, atol=0.01):
-            raise BadInput(f"{one.place}: {rival.place} has another face for that frame. Import one method at a time.")
+            raise BadInput(
+                f"{one.place}: {rival.place} has another face for that frame. Import one method at a time."
+            )
     if not chosen:
         raise BadInput(
             f"No face in the files is of a gold frame of this release. {cause} Name them as the release’s "
@@ -111,8 +116,10 @@ def import_predictions(release: Release, name: str, path: Path, *, by: User | No
 
     A participant who has any prediction was tried, and each of their other frames is a failure.
     """
-    study, gold = release.study, list(gold_recordings(release))
+    study = release.study
+    check_scorable(release)
     _check_name(study, name)
+    gold = list(gold_recordings(release))
     frames = {(part["id"], face.frame_index): (part, face) for part, faces, _ in gold for face in faces}
     with tempfile.TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as scratch:
         contents = gather([path], Path(scratch))
@@ -125,13 +132,17 @@ def import_predictions(release: Release, name: str, path: Path, *, by: User | No
     tried = {face.key_frame: points.get(key) for key, (_, face) in frames.items() if person[key] in people}
     with transaction.atomic():
         lock_study(study)
-        if release.recordings.filter(recording__in=[one.part["id"] for one in gold]).count() < len(gold):
-            raise BadInput("A participant was withdrawn meanwhile. Import the predictions again.")
+        release.refresh_from_db()
+        check_scorable(release)  # Someone may have withdrawn meanwhile.
         study.prediction_sets.filter(origin=IMPORTED, name__iexact=name).delete()
         stored = study.prediction_sets.create(name=name, origin=IMPORTED)
         Prediction.objects.bulk_create(
             (
-                Prediction(prediction_set=stored, key_frame_id=pk, points=None if own is None else own.round(3).tolist())
+                Prediction(
+                    prediction_set=stored,
+                    key_frame_id=pk,
+                    points=None if own is None else own.round(3).tolist(),
+                )
                 for pk, own in tried.items()
             ),
             batch_size=300,
@@ -149,9 +160,7 @@ def import_predictions(release: Release, name: str, path: Path, *, by: User | No
 
 
 @transaction.atomic
-def remove_predictions(study: Study, set_id: UUID, *, by: User) -> None:
-    lock_study(study)
-    for stored in study.prediction_sets.filter(origin=IMPORTED, pk=set_id):
-        record(by, "predictions.removed", stored)
-        stored.delete()
-        outdate_bias(study)
+def remove_predictions(stored: PredictionSet, *, by: User) -> Deletion:
+    deletion = set_aside(stored, name=stored.name, by=by)
+    outdate_bias(stored.study)
+    return deletion

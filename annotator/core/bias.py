@@ -88,7 +88,9 @@ def by_participant(values: Floats, sample: Sample, within: tuple[float, float] =
 
 def by_frame(values: Floats, sample: Sample) -> Figures:
     """The paper's form, which takes every frame for a new person and corrects nothing."""
-    frames = {name: values[(sample.group_of_frame == name) & ~np.isnan(values)] for name in sample.group_names}
+    frames = {
+        name: values[(sample.group_of_frame == name) & ~np.isnan(values)] for name in sample.group_names
+    }
     frames = {name: own for name, own in frames.items() if len(own)}
     control = next(filter(sample.is_control, frames), None)
     can_test = len(frames) > 1 and np.ptp(np.concatenate(list(frames.values()))) > 0

@@ -33,7 +33,9 @@ class Frame(NamedTuple):
     id: str = ""
 
 
-def mean_row(name: str, errors: Floats, participant: Ints, within: tuple[float, float] = (0, np.inf)) -> dict[str, Any]:
+def mean_row(
+    name: str, errors: Floats, participant: Ints, within: tuple[float, float] = (0, np.inf)
+) -> dict[str, Any]:
     known = ~np.isnan(errors)
     errors, participant = errors[known], participant[known]
     return {
@@ -87,9 +89,7 @@ def summarise_landmarks(first: Floats, second: Floats, frames: Sequence[Frame]) 
             mean_row(name, nrmse_between_pct(first, second, average=average, size=size), participant)
             for name, average, size in OTHER_FORMS
         ],
-        "points": [
-            mean_row(str(point), point_errors[:, point], participant) for point in range(POINT_COUNT)
-        ],
+        "points": [mean_row(str(point), point_errors[:, point], participant) for point in range(POINT_COUNT)],
         "parts": [
             mean_row(part.name, face_error(point_errors[:, part.points]), participant) for part in PARTS
         ],

@@ -29,6 +29,11 @@ class CovariateSheet(NamedTuple):
         return 2 * sum(bool(NUMBER.fullmatch(cell.replace("−", "-"))) for cell in cells) > len(cells)
 
 
+def category_in(row: Row, column: str) -> str:
+    """Empty if it is missing. Of glasses or a beard, "none" is an answer."""
+    return row.text(column) if row.text(column).casefold() == "none" else label_in(row, column)
+
+
 def read_covariate_sheet(path: Path, known: set[str]) -> CovariateSheet:
     """A column that looks identifying is read only if its key is among the `known`."""
     if path.is_file() and path.stat().st_size > MAX_BYTES:

@@ -1,24 +1,22 @@
 """The agreement page, its downloads, and the overlay of two answers."""
 
-from pathlib import Path
-from typing import Any
 from uuid import UUID
 
-from django.contrib.staticfiles import finders
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_list_or_404, get_object_or_404, render
 from django.urls import path
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from annotator.access.scope import as_admin
+from annotator.access.sending import whole_file_response
 from annotator.actions.agreement import agreement_pending, ensure_agreement
 from annotator.actions.answers import mark_informed
+from annotator.actions.audit import record_view
 from annotator.models import AgreementReport, Assignment, Job, Member
 from annotator.pages.downloads import attachment, table_or_chart
-from annotator.reports.agreement.files import standalone_page
 from annotator.reports.agreement.charts import study_charts
+from annotator.reports.agreement.files import standalone_page
 from annotator.reports.agreement.layout import report_context, study_tables
 
 
@@ -58,18 +56,19 @@ def status(request: HttpRequest, study_id: UUID) -> HttpResponse:
 
 @require_safe
 def download(request: HttpRequest, study_id: UUID, name: str, extension: str) -> HttpResponse:
-    figures = get_object_or_404(AgreementReport, viewer=as_admin(request.user, study_id)).figures
-    tables, charts = study_tables(figures), study_charts(figures)
-    return table_or_chart(tables, charts, name, extension, synthetic=figures["synthetic"])
+    member = as_admin(request.user, study_id)
+    figures = get_object_or_404(AgreementReport, viewer=member).figures
+    return table_or_chart(member, study_tables(figures), study_charts(figures), name, extension)
 
 
 @require_safe
 def standalone_report(request: HttpRequest, study_id: UUID) -> HttpResponse:
     member = as_admin(request.user, study_id)
     report = get_object_or_404(AgreementReport, viewer=member)
-    context = {"member": member, "report": report} | report_context(report.figures, embed_charts=True)
-    page = standalone_page("agreement/report.html", context)
-    return attachment(page, "agreement-report", "html", synthetic=report.figures["synthetic"])
+    context = report_context(report.figures, embed_charts=True)
+    context |= {"member": member, "report": report, "remark": "Raters appear under their codes."}
+    page = standalone_page(f"Reliability and agreement: {member.study}", "agreement/body.html", context)
+    return attachment(member, page, "agreement-report", "html")
 
 
 def _answers(member: Member, key_frame_id: UUID) -> list[Assignment]:
@@ -105,11 +104,13 @@ def frame(request: HttpRequest, study_id: UUID, key_frame_id: UUID) -> HttpRespo
 def still(request: HttpRequest, study_id: UUID, key_frame_id: UUID) -> HttpResponseBase:
     from annotator.vision.stills import ensure_stills
 
-    answer = _answers(as_admin(request.user, study_id), key_frame_id)[0]
+    member = as_admin(request.user, study_id)
+    answer = _answers(member, key_frame_id)[0]
     assert answer.key_frame
     files, frame_index = answer.recording.files, answer.key_frame.frame_index
     ensure_stills(files, [frame_index])
-    return FileResponse(files.still(frame_index).open("rb"), content_type="image/png")
+    record_view(member.user, answer.recording)
+    return whole_file_response(files.still(frame_index), "image/png")
 
 
 ROOT = "studies/<uuid:study_id>/agreement/"

@@ -1,7 +1,6 @@
 """Importing a file for one recording. The browser keeps the file and sends it again with the mapping, so
 nothing waits on the server between the two steps."""
 
-import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import wraps
@@ -10,9 +9,7 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from django import forms
-from django.conf import settings
 from django.contrib import messages
-from django.core.files.move import file_move_safe
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST
@@ -28,6 +25,7 @@ from annotator.formats.tracker_files import tracker_headings
 from annotator.models import Member, Recording
 from annotator.pages.brows import managed_video
 from annotator.pages.forms import cleaned, posted
+from annotator.pages.uploaded import uploaded_file
 
 MEANINGS = {f"{label}-{side}": Meaning(label, side) for label in LABELS for side in SIDE_TIERS}
 # A tier with more labels than this is a transcript, and gets one row for all that are not recognised.
@@ -45,10 +43,6 @@ OPTIONAL_COLUMNS = {
 Step = Callable[[HttpRequest, Member, Recording, Path], HttpResponse]
 
 
-class FileForm(forms.Form):
-    file = forms.FileField(max_length=200)
-
-
 class TrackerForm(forms.Form):
     face_number = forms.IntegerField(required=False, min_value=0)
 
@@ -60,20 +54,15 @@ class UseForm(forms.Form):
 
 
 def with_upload(step: Step) -> Callable[[HttpRequest, UUID], HttpResponse]:
-    """Readers go by a file's name and put it in their messages, so the upload gets its own name back."""
-
     @require_POST
     @wraps(step)
     def view(request: HttpRequest, recording_id: UUID) -> HttpResponse:
         admin, recording = managed_video(request, recording_id)
-        with tempfile.TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as folder:
-            try:
-                upload = cleaned(FileForm(files=request.FILES))["file"]
-                path = Path(folder) / upload.name
-                file_move_safe(upload.temporary_file_path(), path)
+        try:
+            with uploaded_file(request) as path:
                 return step(request, admin, recording, path)
-            except BadInput as error:
-                cause = str(error).replace(str(Path(folder) / "_")[:-1], "")
+        except BadInput as error:
+            cause = str(error)
         # Once a mapping is on screen it stays, so that the person can put it right.
         response = render(request, "brows/error.html", {"cause": cause})
         if "mapped" in request.POST:

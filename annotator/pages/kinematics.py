@@ -6,7 +6,6 @@ from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from annotator.access import scope
@@ -22,10 +21,9 @@ def _answer(
     request: HttpRequest, admin: Member, table: Table, chart: Callable[[], Chart], page: dict[str, Any]
 ) -> HttpResponse:
     """The page, or with ?as= its table or its chart."""
-    wanted, synthetic = request.GET.get("as", ""), admin.study.synthetic
-    if wanted:
+    if wanted := request.GET.get("as"):
         charts = {"kinematics": chart()} if table.rows else {}
-        return table_or_chart({"kinematics": table}, charts, "kinematics", wanted, synthetic=synthetic)
+        return table_or_chart(admin, {"kinematics": table}, charts, "kinematics", wanted)
     context = {"member": admin, "table": table, "chart": chart() if table.rows else None}
     return render(request, "kinematics/page.html", context | page)
 

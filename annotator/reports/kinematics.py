@@ -1,19 +1,18 @@
 """Kinematics in their units: for one recording, by visit, and beside the clinicians' scores."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from statistics import fmean
 from typing import Any, NamedTuple
 from uuid import UUID
 
 import numpy as np
-
 from django.db.models import QuerySet
 
 from annotator.access.blinding import measurable, visible_answers
 from annotator.core.file_names import natural_order
-from annotator.core.scale import TOTAL
 from annotator.core.paired import LEAST_FOR_A_CORRELATION, spearman
+from annotator.core.scale import TOTAL
 from annotator.models import Assignment, Member, Motion, Participant, Revision
 from annotator.reports.agreement.table import Column, Table, decimal
 from annotator.reports.gold import gold_of
@@ -138,7 +137,14 @@ def against_scores(admin: Member, task_code: str) -> dict[str, Any]:
             }
             times = 1 if aspect in names else len(names)
             ends = [times * admin.study.scale.levels[end] for end in (0, -1)]
-            panels.append(about | {"ends": ends, "points": points, "spearman": spearman(*np.array([point[:2] for point in points]).T)})
+            panels.append(
+                about
+                | {
+                    "ends": ends,
+                    "points": points,
+                    "spearman": spearman(*np.array([point[:2] for point in points]).T),
+                }
+            )
     return {"panels": panels, "waiting": sum(not one.counts for one in motions)}
 
 

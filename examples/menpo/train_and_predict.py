@@ -101,17 +101,17 @@ def three_by_three(patch: np.ndarray) -> np.ndarray:
 def train_aam(faces: list[Image]) -> Any:
     model = HolisticAAM(
         faces,
-        holistic_features=igo,
+        holistic_features=orientations,
         diagonal=DIAGONAL_PX,
         max_shape_components=20,
         max_appearance_components=100,
     )
-    return LucasKanadeAAMFitter(model, n_shape=[5, 20])
+    return LucasKanadeAAMFitter(model, n_shape=[3, 15])
 
 
 def train_clm(faces: list[Image]) -> Any:
     model = CLM(faces, holistic_features=igo, diagonal=DIAGONAL_PX, max_shape_components=20)
-    return GradientDescentCLMFitter(model, n_shape=[5, 20])
+    return GradientDescentCLMFitter(model, n_shape=[3, 15])
 
 
 def train_sdm(faces: list[Image]) -> Any:

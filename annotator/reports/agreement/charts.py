@@ -12,8 +12,8 @@ import numpy as np
 
 from annotator.core import published
 from annotator.core.scheme import CONTOURS
-from annotator.reports.agreement.landmark_tables import BREAKDOWNS
 from annotator.reports.agreement.group_tables import group_names, stars
+from annotator.reports.agreement.landmark_tables import BREAKDOWNS
 from annotator.reports.agreement.table import counted, printable
 
 if TYPE_CHECKING:
@@ -180,7 +180,9 @@ def dots_by_group(figure: "Figure", aspects: list[Figures]) -> None:
     """A panel for each subject, which has a "name", a "comparison" and the ends of its "scale"."""
     columns = min(3, len(aspects))
     for place, aspect in enumerate(aspects, start=1):
-        axes = figure.add_subplot(-(-len(aspects) // columns), columns, place, title=short_label(aspect["name"]))
+        axes = figure.add_subplot(
+            -(-len(aspects) // columns), columns, place, title=short_label(aspect["name"])
+        )
         rows = aspect["comparison"]["groups"]
         for x, row in enumerate(rows):
             # Golden-ratio steps spread the dots evenly without chance.

@@ -21,6 +21,9 @@ def csv_bytes(table: Table, *, synthetic: bool) -> bytes:
     return text.getvalue().encode("utf-8-sig")  # Without the mark, Excel misreads ± and accents.
 
 
-def standalone_page(template: str, context: dict[str, Any]) -> bytes:
+def standalone_page(heading: str, body: str, context: dict[str, Any]) -> bytes:
     styles = "".join(Path(str(finders.find(name))).read_text(encoding="utf-8") for name in STYLES)
-    return render_to_string(template, context | {"standalone": True, "styles": styles}).encode()
+    return render_to_string(
+        "agreement/standalone.html",
+        context | {"heading": heading, "body": body, "standalone": True, "styles": styles},
+    ).encode()

@@ -1,6 +1,5 @@
 """What the agreement page and the downloadable report show, and in which order."""
 
-from base64 import b64encode
 from typing import Any
 
 from annotator.core import published

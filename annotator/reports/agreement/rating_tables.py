@@ -5,7 +5,7 @@ from typing import Any
 
 from annotator.reports.agreement import group_tables
 from annotator.reports.agreement.group_tables import group_cell, group_names, kruskal_wallis_text
-from annotator.reports.agreement.table import PARTICIPANTS, Column, Table, count_column, decimal, p_value
+from annotator.reports.agreement.table import PARTICIPANTS, Column, Table, count_column
 
 Figures = dict[str, Any]
 
@@ -132,7 +132,12 @@ def by_group(aspects: list[Figures]) -> Table:
             PAIR_COLUMNS[0],
         ],
         [
-            [a["name"], *(group_cell(a, group) for group in groups), kruskal_wallis_text(a["comparison"]), a["kappa_linear"]]
+            [
+                a["name"],
+                *(group_cell(a, group) for group in groups),
+                kruskal_wallis_text(a["comparison"]),
+                a["kappa_linear"],
+            ]
             for a in aspects
             if groups
         ],

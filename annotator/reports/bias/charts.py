@@ -29,7 +29,9 @@ def _curves(figure: "Figure", methods: list[Figures]) -> None:
         axes.plot(CURVE_PCT, one["curve"], dashes, color=colour)[0]
         for one, colour, dashes in zip(methods, cycle(COLOURS), cycle(DASHES))
     ]
-    all_close = max(CURVE_PCT[np.argmax(np.array(one["curve"]) >= 0.99 * one["curve"][-1])] for one in methods)
+    all_close = max(
+        CURVE_PCT[np.argmax(np.array(one["curve"]) >= 0.99 * one["curve"][-1])] for one in methods
+    )
     axes.set(xlim=(0, np.clip(np.ceil(all_close), 4, CURVE_PCT[-1])), ylim=(0, 102))
     axes.set(xlabel="nRMSE, %", ylabel="Frames under that error, %")
     axes.grid(True)
@@ -55,14 +57,18 @@ def _face(axes: "Axes", face: Figures) -> None:
         with Image.open(face["still"]) as still:
             axes.imshow(still.crop((left, top, left + side, top + side)), extent=edges)
     else:
-        axes.text(0.5, 0.015, "No consent to pictures", color="white", size=7, ha="center", transform=axes.transAxes)
+        axes.text(
+            0.5, 0.015, "No consent to pictures", color="white", size=7, ha="center", transform=axes.transAxes
+        )
     axes.plot(*np.transpose(face["gold"]), "o", color="white", markersize=1.8)
     axes.set(xlim=edges[:2], ylim=edges[2:], aspect="equal", facecolor="#3a3a3a", xticks=[], yticks=[])
 
 
 def _examples(figure: "Figure", examples: Figures) -> None:
     methods, faces = examples["methods"], examples["faces"]
-    grid = figure.subplots(len(methods) + 1, len(faces), squeeze=False, height_ratios=[2] * len(methods) + [1])
+    grid = figure.subplots(
+        len(methods) + 1, len(faces), squeeze=False, height_ratios=[2] * len(methods) + [1]
+    )
     highest = max(max(face["errors"]) for face in faces)
     for column, face in zip(grid.T, faces, strict=True):
         column[0].set_title(short_label(face["title"]))
@@ -83,7 +89,9 @@ def bias_charts(figures: Figures, stills: Mapping[str, str]) -> dict[str, Chart]
     if methods := figures["methods"]:
         explanation = "The sooner a line rises, the better. One that stops short of 100% has failures."
         lines = [{key: one[key] for key in ("name", "curve")} for one in methods]
-        charts.append(Chart("curves", "How many frames are close (Figure 2)", explanation, (8.0, 3.8), _curves, lines))
+        charts.append(
+            Chart("curves", "How many frames are close (Figure 2)", explanation, (8.0, 3.8), _curves, lines)
+        )
     if means := [row["means"][-1] for one in methods for row in one["comparison"]["groups"]]:
         panels = [
             {"name": one["name"], "comparison": one["comparison"], "scale": (0, 1.1 * max(means) + 0.01)}
@@ -91,7 +99,9 @@ def bias_charts(figures: Figures, stills: Mapping[str, str]) -> dict[str, Chart]
         ]
         explanation = "A dot is a participant and a line the group’s mean."
         size_in = (3.0 * min(3, len(panels)) + 0.5, 0.4 + 2.2 * -(-len(panels) // 3))
-        charts.append(Chart("participants", "Each participant’s error", explanation, size_in, _groups, panels))
+        charts.append(
+            Chart("participants", "Each participant’s error", explanation, size_in, _groups, panels)
+        )
     for number, examples in enumerate(figures["examples"], 1):
         faces = [face | {"still": stills.get(face["key_frame"])} for face in examples["faces"]]
         charts.append(

@@ -79,7 +79,10 @@ class Frames:
         ]
         for covariate in study.covariates.all():
             cells = [own.get(covariate.pk, "") for own in known]
-            yield covariate.name, self.spread([float(c or "nan") for c in cells] if covariate.is_number else cells)
+            yield (
+                covariate.name,
+                self.spread([float(c or "nan") for c in cells] if covariate.is_number else cells),
+            )
 
     def score(self, method: Method) -> Scored:
         points, tried = predicted_points(method, self.row_of)
@@ -127,7 +130,8 @@ def _method(scored: Scored, frames: Frames, family: Callable[[str], str]) -> Fig
     point_errors[frames.mirrored] = point_errors[frames.mirrored][:, list(MIRROR)]
     no_face = tried & np.isnan(face_error(point_errors))
     covariates = [
-        {"covariate": name} | (bias.by_number if values.dtype == float else bias.by_category)(errors, values, sample)
+        {"covariate": name}
+        | (bias.by_number if values.dtype == float else bias.by_category)(errors, values, sample)
         for name, values in frames.covariates.items()
     ]
     return {
@@ -137,6 +141,7 @@ def _method(scored: Scored, frames: Frames, family: Callable[[str], str]) -> Fig
         "name": method.name,
         "origin": method.origin,
         "weights_sha256": method.sets[-1].weights_sha256,
+        "ways": method.sets[-1].ways,
         "not_tried": int((~tried).sum()),
         "no_face": int(no_face.sum()),
         "failures": bias.failures(no_face | (errors > bias.ASTRAY_PCT), tried, sample),
@@ -195,7 +200,11 @@ def bias_figures(report: BiasReport, recordings: list[GoldRecording]) -> Figures
     scored = [one for one in everything if one.tried.any()]
     compared = [one for one in scored if one.method.origin != Origin.LTGO]
     engines = {one.method.engine: one for one in scored if one.method.origin == Origin.ENGINE}
-    tuned = [(one, engines.get(one.method.engine)) for one in scored if one.method.origin in (Origin.LOSO, Origin.LTGO)]
+    tuned = [
+        (one, engines.get(one.method.engine))
+        for one in scored
+        if one.method.origin in (Origin.LOSO, Origin.LTGO)
+    ]
     answering = [one for one in compared if not np.isnan(one.errors).all()]
     pairs = [[before, after] for after, before in tuned if before and after.method.origin == Origin.LOSO]
     best = sorted(answering, key=lambda one: float(np.nanmean(one.errors)))[:2]
@@ -208,7 +217,9 @@ def bias_figures(report: BiasReport, recordings: list[GoldRecording]) -> Figures
         "groups": {name: Counter(frames.sample.groups)[name] for name in frames.sample.group_names},
         "without_group": frames.sample.groups.count(""),
         "points_left_out": int(np.isnan(frames.gold[..., 0]).sum()),
-        "unknown_start": sum(f.has_unknown_start or PreLabel.IMPORTED in f.started_from for f in frames.faces),
+        "unknown_start": sum(
+            f.has_unknown_start or PreLabel.IMPORTED in f.started_from for f in frames.faces
+        ),
         "finder": _finder(frames),
         "methods": [_method(one, frames, lambda key: bases.get(key, key)) for one in compared],
         "unscored": [one.method.name for one in everything if not one.tried.any()],

@@ -38,7 +38,11 @@ def _closest(figures: Figures) -> Iterator[Finding]:
     names = {best["name"], others[0]["name"]}
     pair = next((one for one in figures["between"]["pairs"] if {one["first"], one["second"]} == names), None)
     is_ahead = pair and (pair["difference"]["value"] < 0) == (pair["first"] == best["name"])
-    lead = "holds across participants" if pair and is_ahead and is_significant(pair["p_holm"]) else "may be chance"
+    lead = (
+        "holds across participants"
+        if pair and is_ahead and is_significant(pair["p_holm"])
+        else "may be chance"
+    )
     detail += f" {others[0]['name']} follows with {_pct(others[0])}, and that lead {lead}."
     if left_out := best["no_face"]:
         detail += f" Its mean leaves out {counted(left_out, 'frame')} in which it gave no face."
@@ -71,7 +75,9 @@ def _failures(name: str, failures: Figures, what: str) -> Iterator[Finding]:
     if failures["failed"]:
         uneven = is_significant(failures["p"])
         detail = what + (f" Groups differ in this ({p_text(failures['p'])})." if uneven else "")
-        yield Finding(f"{name} failed on {failures['failed']:,} of {failures['tried']:,} frames.", detail, uneven)
+        yield Finding(
+            f"{name} failed on {failures['failed']:,} of {failures['tried']:,} frames.", detail, uneven
+        )
 
 
 def _flattery(method: Figures) -> Iterator[Finding]:
@@ -100,7 +106,9 @@ def _associations(method: Figures) -> Iterator[Finding]:
     for row in method["severity"]:
         if is_significant(row["p_holm"]):
             where = f" in {row['group']}" if row["group"] else ""
-            yield Finding(f"{start} {way(row)} the score for {row['aspect'].lower()}{where}.", detail(row), True)
+            yield Finding(
+                f"{start} {way(row)} the score for {row['aspect'].lower()}{where}.", detail(row), True
+            )
     for row in method["covariates"]:
         if is_significant(row["p_holm"]):
             yield Finding(f"{start} {way(row)} {row['covariate']}.", detail(row), True)
@@ -144,12 +152,16 @@ def cautions(figures: Figures) -> list[str]:
     ]
 
 
+def _with_provenance(method: Figures) -> str:
+    if not method["weights_sha256"]:
+        return method["name"]
+    ways = f"; run as {' or '.join(method['ways'])}" if method["ways"] else ""
+    return f"{method['name']} (weights {method['weights_sha256'][:10]}{ways})"
+
+
 def methods_text(figures: Figures) -> str:
     groups = ", ".join(f"{count} {group}" for group, count in figures["groups"].items())
-    names = ", ".join(
-        one["name"] + (f" (weights {one['weights_sha256'][:10]})" if one["weights_sha256"] else "")
-        for one in figures["methods"]
-    )
+    names = ", ".join(map(_with_provenance, figures["methods"]))
     return (
         f"We scored {names or 'no method'} on {counted(figures['frames'], 'annotated frame')} of "
         f"{counted(figures['participants'], 'participant')}{f' ({groups})' if groups else ''} from release "

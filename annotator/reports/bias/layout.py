@@ -59,17 +59,26 @@ def sections(figures: Figures) -> list[Section]:
     )
     by_recording = "The paper’s form of Table V: every recording counts as a person"
     everything = [
-        Section("How close each method comes", [tables.overall(figures)], ("curves",), (tables.pairs(figures),)),
+        Section(
+            "How close each method comes", [tables.overall(figures)], ("curves",), (tables.pairs(figures),)
+        ),
         Section(
             "Does the error depend on the group?",
-            [tables.in_groups("groups", "nRMSE by group, % (Table IV)", "", methods, figures), tables.failures(figures)],
+            [
+                tables.in_groups("groups", "nRMSE by group, % (Table IV)", "", methods, figures),
+                tables.failures(figures),
+            ],
             ("participants",),
             _details("groups", methods),
         ),
         Section(
             "Does the gold flatter an engine?",
             [tables.independent(figures)],
-            folded=(tables.in_groups("independent-groups", "Independent answers by group", "", unprompted, figures),),
+            folded=(
+                tables.in_groups(
+                    "independent-groups", "Independent answers by group", "", unprompted, figures
+                ),
+            ),
         ),
         Section(
             "Where on the face",
@@ -80,7 +89,9 @@ def sections(figures: Figures) -> list[Section]:
         Section(
             "Severity and covariates",
             [
-                tables.correlations("severity", "Error against severity (Table V)", severity, rated, paper=False),
+                tables.correlations(
+                    "severity", "Error against severity (Table V)", severity, rated, paper=False
+                ),
                 tables.covariates(figures),
             ],
             folded=(tables.severity_in_full(rated),),
@@ -88,7 +99,9 @@ def sections(figures: Figures) -> list[Section]:
         Section(
             "Does fine-tuning help?",
             [
-                tables.in_groups("loso", "Fine-tuned without the participant (Table VI)", gain, loso, figures),
+                tables.in_groups(
+                    "loso", "Fine-tuned without the participant (Table VI)", gain, loso, figures
+                ),
                 tables.in_groups("ltgo", "Fine-tuned on one group (Table VII)", gain, ltgo, figures),
             ],
             folded=_details("tuning", loso + ltgo),
@@ -98,7 +111,9 @@ def sections(figures: Figures) -> list[Section]:
             [],
             folded=(
                 tables.by_frame([*methods, *loso, *ltgo], figures),
-                tables.correlations("papers-form-severity", by_recording, "ρ, with p in brackets.", rated, paper=True),
+                tables.correlations(
+                    "papers-form-severity", by_recording, "ρ, with p in brackets.", rated, paper=True
+                ),
             ),
             warning=PAPERS_FORM,
         ),
@@ -140,10 +155,15 @@ def report_context(report: BiasReport, *, embed_charts: bool = False) -> dict[st
         "figures": figures,
         "findings": findings.findings(figures),
         "cautions": findings.cautions(figures),
-        "sections": [(one, [charts[name] for name in one.charts if name in charts]) for one in sections(figures)],
+        "sections": [
+            (one, [charts[name] for name in one.charts if name in charts]) for one in sections(figures)
+        ],
         "methods_text": findings.methods_text(figures),
     }
 
 
 def standalone_report(report: BiasReport) -> bytes:
-    return standalone_page("bias/report.html", report_context(report, embed_charts=True))
+    context = report_context(report, embed_charts=True)
+    if not report.is_current:
+        context["remark"] = "Engines, predictions or covariates have changed since."
+    return standalone_page(f"Accuracy and bias: {report.study}", "bias/body.html", context)

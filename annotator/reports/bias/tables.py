@@ -7,7 +7,15 @@ from annotator.core.landmark_summary import CURVE_PCT
 from annotator.reports.agreement import group_tables
 from annotator.reports.agreement.group_tables import group_cell, kruskal_wallis_text
 from annotator.reports.agreement.landmark_tables import FRAMES, MEAN, SD
-from annotator.reports.agreement.table import PARTICIPANTS, Column, Table, count_column, decimal, p_text, p_value
+from annotator.reports.agreement.table import (
+    PARTICIPANTS,
+    Column,
+    Table,
+    count_column,
+    decimal,
+    p_text,
+    p_value,
+)
 
 Figures = dict[str, Any]
 
@@ -47,11 +55,16 @@ def overall(figures: Figures) -> Table:
             count_column("Not scored"),
         ],
         [
-            [one[key] for key in ("name", "n", "participants", "mean", "sd", "close_pct", "no_face", "not_tried")]
+            [
+                one[key]
+                for key in ("name", "n", "participants", "mean", "sd", "close_pct", "no_face", "not_tried")
+            ]
             for one in figures["methods"]
         ],
         [
-            friedman_text(figures["between"]["friedman"], "participants, in frames that every method answered"),
+            friedman_text(
+                figures["between"]["friedman"], "participants, in frames that every method answered"
+            ),
             "A method is not scored on people whom it learned from, or for whom it has no predictions, so "
             "these means are of different frames. The table of pairs compares like with like."
             * any(one["not_tried"] for one in figures["methods"]),
@@ -79,7 +92,10 @@ def curves(figures: Figures) -> Table:
         "curves",
         "Cumulative curves",
         "",
-        [Column("nRMSE, %", "number"), *(Column(one["name"], "number", csv_name=one["name"]) for one in methods)],
+        [
+            Column("nRMSE, %", "number"),
+            *(Column(one["name"], "number", csv_name=one["name"]) for one in methods),
+        ],
         list(zip(CURVE_PCT.tolist(), *(one["curve"] for one in methods), strict=True)),
     )
 
@@ -97,7 +113,11 @@ def in_groups(name: str, title: str, explanation: str, subjects: list[Figures], 
         f"{explanation} {group_tables.READING}".strip(),
         [METHOD, *group_columns(figures), Column("Test")],
         [
-            [one["name"], *(group_cell(one, group) for group in figures["groups"]), _test_text(one["comparison"])]
+            [
+                one["name"],
+                *(group_cell(one, group) for group in figures["groups"]),
+                _test_text(one["comparison"]),
+            ]
             for one in subjects
             if one["comparison"]["groups"]
         ],
@@ -118,7 +138,12 @@ def failures(figures: Figures) -> Table:
         "another one. The test is on each participant’s share of failed frames.",
         [METHOD, Column("All frames"), *group_columns(figures), P],
         [
-            [name, cell(one["failed"], one["tried"]), *(cell(*own) for own in one["groups"].values()), one["p"]]
+            [
+                name,
+                cell(one["failed"], one["tried"]),
+                *(cell(*own) for own in one["groups"].values()),
+                one["p"],
+            ]
             for name, one in rows
             if one["tried"]
         ],
@@ -159,7 +184,10 @@ def parts(figures: Figures) -> Table:
         "Error by part of the face",
         "Mean nRMSE of those points alone, still over the whole face’s diagonal. Sides are the participant’s.",
         [Column("Part"), *(Column(one["name"], "estimate", csv_name=one["name"]) for one in methods)],
-        [[row[0]["name"], *(own["mean"] for own in row)] for row in zip(*(m["parts"] for m in methods), strict=True)],
+        [
+            [row[0]["name"], *(own["mean"] for own in row)]
+            for row in zip(*(m["parts"] for m in methods), strict=True)
+        ],
     )
 
 
@@ -230,20 +258,39 @@ def severity_in_full(subjects: list[Figures]) -> Table:
 
 def covariates(figures: Figures) -> Table:
     def levels(row: Figures) -> str:
-        return "; ".join(f"{one['name']} {decimal(one['mean']['value'])} (n = {one['n']})" for one in row["levels"])
+        return "; ".join(
+            f"{one['name']} {decimal(one['mean']['value'])} (n = {one['n']})" for one in row["levels"]
+        )
 
-    rows = [(one["name"], row) for one in figures["methods"] for row in one["covariates"] if row["n"] or row["levels"]]
+    rows = [
+        (one["name"], row)
+        for one in figures["methods"]
+        for row in one["covariates"]
+        if row["n"] or row["levels"]
+    ]
     return Table(
         "covariates",
         "Error by covariate",
         "On participants’ means, with Holm’s correction over the covariates. Nothing is adjusted for the "
         "group: where patients are older than controls, the two effects cannot be told apart.",
-        [Column("Covariate"), METHOD, Column("Mean nRMSE by category"), Column("Test"), PARTICIPANTS, RHO, P, P_HOLM],
+        [
+            Column("Covariate"),
+            METHOD,
+            Column("Mean nRMSE by category"),
+            Column("Test"),
+            PARTICIPANTS,
+            RHO,
+            P,
+            P_HOLM,
+        ],
         [
             [row["covariate"], name, levels(row), *(row[key] for key in ("test", "n", "rho", "p", "p_holm"))]
             for name, row in sorted(rows, key=lambda pair: pair[1]["covariate"])
         ],
-        ["A test needs values that differ: 5 participants for a number, or 2 in a category." * any(row["p"] is None for _, row in rows)],
+        [
+            "A test needs values that differ: 5 participants for a number, or 2 in a category."
+            * any(row["p"] is None for _, row in rows)
+        ],
     )
 
 
@@ -259,7 +306,11 @@ def by_frame(subjects: list[Figures], figures: Figures) -> Table:
         "against the control group.",
         [METHOD, *group_columns(figures), Column("Kruskal–Wallis")],
         [
-            [one["name"], *(cells.get(group, "") for group in figures["groups"]), kruskal_wallis_text(one["by_frame"])]
+            [
+                one["name"],
+                *(cells.get(group, "") for group in figures["groups"]),
+                kruskal_wallis_text(one["by_frame"]),
+            ]
             for one in subjects
             if (cells := {row["group"]: cell(row) for row in one["by_frame"]["groups"]})
         ],
