@@ -62,23 +62,29 @@ def run(*command: object) -> bytes:
     return subprocess.check_output([str(word) for word in command], env=shared_environment())
 
 
-def page_figures(study: Study, url: str, size: str) -> Iterator[Figure]:
+def fetcher(study: Study, url: str) -> Callable[[str], float]:
+    """Fetches a path as the study's admin, and gives the milliseconds that it took."""
     cookie = client_for(admin_of(study)).cookies[settings.SESSION_COOKIE_NAME]
     headers = {"Cookie": f"{cookie.key}={cookie.value}"}
 
-    def fetch_ms(route: str) -> float:
+    def fetch_ms(path: str) -> float:
         started = time.perf_counter()
-        with urlopen(Request(f"{url}/studies/{study.pk}/agreement/{route}", headers=headers)) as response:
+        with urlopen(Request(url + path, headers=headers)) as response:
             response.read()
         return 1000 * (time.perf_counter() - started)
 
-    yield Figure(f"Agreement page, {size}", median(fetch_ms("") for _ in range(5)), "ms", at_most=200)
+    return fetch_ms
+
+
+def page_figures(study: Study, url: str, size: str) -> Iterator[Figure]:
+    fetch_ms, page = fetcher(study, url), f"/studies/{study.pk}/agreement/"
+    yield Figure(f"Agreement page, {size}", median(fetch_ms(page) for _ in range(5)), "ms", at_most=200)
     charts = study_charts(AgreementReport.objects.get(viewer__study=study).figures)
     for name in ("drawn", "shown again"):
         yield Figure(
-            f"A chart {name}, {size}", median(fetch_ms(f"files/{chart}.png") for chart in charts), "ms"
+            f"A chart {name}, {size}", median(fetch_ms(f"{page}files/{chart}.png") for chart in charts), "ms"
         )
-    yield Figure(f"Self-contained HTML report, {size}", fetch_ms("report/") / 1000, "s", at_most=2)
+    yield Figure(f"Self-contained HTML report, {size}", fetch_ms(f"{page}report/") / 1000, "s", at_most=2)
 
 
 def command_figures(study: Study, size: str) -> Iterator[Figure]:

@@ -79,8 +79,8 @@ def bias(
 ) -> None:
     """Score engines against a release, and test them for bias.
 
-    ENGINES are fan, slim, mesh, ert, or a fine-tuned one such as tuned-1. Default: those of the release's last
-    report, or else all that are installed.
+    ENGINES are fan, slim, mesh, ert, or a fine-tuned one such as tuned-1. Default: those of the release's
+    last report, or else all that are installed.
     """
     open_database()
     from annotator.actions.bias import choose_engines, refresh_bias, usual_engines

@@ -7,6 +7,7 @@ file for each, ready for facegold's bias report. Install requirements.txt in an 
 import argparse
 import sys
 import time
+import warnings
 import zipfile
 from collections.abc import Callable, Iterator
 from io import BytesIO
@@ -158,6 +159,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
     wish = parser.parse_args()
+    warnings.filterwarnings("ignore", module="menpo")
 
     learned, tested = labelled_pictures(wish.train), labelled_pictures(wish.test)
     if {path.resolve() for path in learned} & {path.resolve() for path in tested}:
@@ -172,9 +174,9 @@ def main() -> None:
         started_s = time.process_time()
         errors = predict(METHODS[name](faces), tested, wish.test, wish.out / f"{name}.zip")
         mean = f"{np.mean(errors):.3f}%" if errors else "undefined"
-        taken_s = time.process_time() - started_s
+        taken = f"{time.process_time() - started_s:.0f} s of CPU"
         print(
-            f"{name.upper()}: mean nRMSE {mean} on {len(errors)} of {len(tested)} faces, {taken_s:.0f} s of CPU"
+            f"{name.upper()}: mean nRMSE {mean} on {len(errors)} of {len(tested)} faces, {taken}"
         )
 
 

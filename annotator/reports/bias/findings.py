@@ -49,7 +49,7 @@ def _closest(figures: Figures) -> Iterator[Finding]:
     yield Finding(f"{best['name']} comes closest.", detail)
 
 
-def _between_groups(method: Figures) -> Finding:
+def between_groups(method: Figures) -> Finding:
     name, comparison = method["name"], method["comparison"]
     if comparison["p"] is None:
         return Finding(f"{name} cannot be tested for bias.", comparison["why"])
@@ -83,7 +83,7 @@ def _failures(name: str, failures: Figures, what: str) -> Iterator[Finding]:
 def _flattery(method: Figures) -> Iterator[Finding]:
     if not method["own_pre_labels"]:
         return
-    detail = f"The gold of {counted(method['own_pre_labels'], 'frame')} was corrected from that engine’s pre-labels. "
+    detail = f"The gold of {counted(method['own_pre_labels'], 'frame')} began as that engine’s pre-label. "
     if (own := method["independent"])["n"]:
         detail += (
             f"On the {counted(own['n'], 'frame')} that someone did from the mean shape, it is {_pct(own)} "
@@ -126,7 +126,7 @@ def _tuning(tuning: Figures) -> Iterator[Finding]:
 
 def findings(figures: Figures) -> list[Finding]:
     methods = figures["methods"]
-    found = [*map(_between_groups, methods), *_closest(figures)]
+    found = [*map(between_groups, methods), *_closest(figures)]
     for tuning in figures["tunings"]:
         found += _tuning(tuning)
     for one in methods:
@@ -165,10 +165,11 @@ def methods_text(figures: Figures) -> str:
     return (
         f"We scored {names or 'no method'} on {counted(figures['frames'], 'annotated frame')} of "
         f"{counted(figures['participants'], 'participant')}{f' ({groups})' if groups else ''} from release "
-        f"{figures['release']}. Engines were given the bounding box of the annotated points. The error (nRMSE) "
-        "is the mean point-to-point distance over that box’s diagonal. Errors were averaged within each "
-        "participant before any test. Groups were compared by the Kruskal–Wallis test, then by rank-sum tests "
-        "against the control group with Holm’s correction; methods by Friedman’s test, then by signed-rank "
-        "tests with Holm’s correction. Error and clinical ratings were related by Spearman’s ρ within each "
+        f"{figures['release']}. Engines were given the bounding box of the annotated points. The error "
+        "(nRMSE) is the mean point-to-point distance over that box’s diagonal. Errors were averaged "
+        "within each participant before any test. Groups were compared by the Kruskal–Wallis test, then by "
+        "rank-sum tests against the control group with Holm’s correction; methods by Friedman’s test, then "
+        "by signed-rank tests "
+        "with Holm’s correction. Error and clinical ratings were related by Spearman’s ρ within each "
         f"group. The 95% intervals come from {RESAMPLES} resamples of participants."
     )

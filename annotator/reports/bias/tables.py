@@ -182,7 +182,7 @@ def parts(figures: Figures) -> Table:
     return Table(
         "parts",
         "Error by part of the face",
-        "Mean nRMSE of those points alone, still over the whole face’s diagonal. Sides are the participant’s.",
+        "Mean nRMSE of those points alone, over the whole face’s diagonal. Sides are the participant’s.",
         [Column("Part"), *(Column(one["name"], "estimate", csv_name=one["name"]) for one in methods)],
         [
             [row[0]["name"], *(own["mean"] for own in row)]
