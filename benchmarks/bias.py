@@ -31,7 +31,9 @@ METHODS = 5
 def _add_covariates(study: Study) -> None:
     age, sex = (add_covariate(study, name, is_number=name == "Age", by=None) for name in ("Age", "Sex"))
     for number, person in enumerate(study.participants.all()):
-        set_values(person, "", {str(age.pk): str(45 + 7 * number % 40), str(sex.pk): "FM"[number % 2]}, by=None)
+        set_values(
+            person, "", {str(age.pk): str(45 + 7 * number % 40), str(sex.pk): "FM"[number % 2]}, by=None
+        )
 
 
 def report_figures(times: int, size: str, url: str) -> Iterator[Figure]:
@@ -41,14 +43,20 @@ def report_figures(times: int, size: str, url: str) -> Iterator[Figure]:
     for number in range(METHODS):
         add_predictions(release, f"Method {number}", erring(number, None if number else {PLANTED_IN: 1.6}))
     choose_engines(release, [], by=None)
-    yield Figure(f"Bias report of five methods, {size}", seconds(partial(refresh_bias, release, lambda _: None)), "s")
+    yield Figure(
+        f"Bias report of five methods, {size}", seconds(partial(refresh_bias, release, lambda _: None)), "s"
+    )
     planted, *others = map(between_groups, BiasReport.objects.get(release=release).figures["methods"])
-    yield Figure(f"Planted bias named in the report, {size}", PLANTED_IN in planted.headline, "of 1", at_least=1)
+    yield Figure(
+        f"Planted bias named in the report, {size}", PLANTED_IN in planted.headline, "of 1", at_least=1
+    )
     yield Figure(f"Unbiased methods called biased, {size}", sum(one.is_warning for one in others), "of 4")
     fetch_ms = fetcher(study, url)
     page_ms = median(fetch_ms(f"/studies/{study.pk}/bias/") for _ in range(5))
     yield Figure(f"Bias page, {size}", page_ms, "ms", at_most=200)
-    yield Figure(f"Self-contained bias report, {size}", fetch_ms(f"/releases/{release.pk}/bias/report/") / 1000, "s")
+    yield Figure(
+        f"Self-contained bias report, {size}", fetch_ms(f"/releases/{release.pk}/bias/report/") / 1000, "s"
+    )
 
 
 def measure() -> Iterator[Figure]:

@@ -175,9 +175,7 @@ def main() -> None:
         errors = predict(METHODS[name](faces), tested, wish.test, wish.out / f"{name}.zip")
         mean = f"{np.mean(errors):.3f}%" if errors else "undefined"
         taken = f"{time.process_time() - started_s:.0f} s of CPU"
-        print(
-            f"{name.upper()}: mean nRMSE {mean} on {len(errors)} of {len(tested)} faces, {taken}"
-        )
+        print(f"{name.upper()}: mean nRMSE {mean} on {len(errors)} of {len(tested)} faces, {taken}")
 
 
 if __name__ == "__main__":

@@ -58,7 +58,9 @@ def test_more_frames_of_the_same_people_are_no_more_evidence():
         (
             bias.by_participant(np.repeat(means, count), people(groups, count))["p"],
             bias.by_number(np.repeat(means, count), np.repeat(score, count), people(groups, count))["p"],
-            bias.by_severity(np.repeat(means, count), {"x": np.repeat(score, count)}, people("A" * 8, count))[0]["p"],
+            bias.by_severity(np.repeat(means, count), {"x": np.repeat(score, count)}, people("A" * 8, count))[
+                0
+            ]["p"],
         )
         for count in (1, 50)
     )

@@ -80,7 +80,9 @@ def test_error_is_related_to_covariates_and_ratings(release):
     symmetry = dict.fromkeys(study.participants.values_list("code", flat=True), 0)
     for code, answer in ratings.values_list("recording__participant__code", "submission__answer"):
         symmetry[code] += answer["scores"]["symmetry"]
-    add_predictions(release, "Lopsided", lambda part: symmetry[part["participant"]] / 4 + number_of(part) / 1e3)
+    add_predictions(
+        release, "Lopsided", lambda part: symmetry[part["participant"]] / 4 + number_of(part) / 1e3
+    )
 
     page = scored(release)
 

@@ -14,26 +14,37 @@ class Desk:
 
     def __init__(self):
         self.study = simulated_study(3, 4, 0)
-        for recording, visit in zip(self.study.recordings.filter(participant__code="P000"), "12", strict=True):
+        for recording, visit in zip(
+            self.study.recordings.filter(participant__code="P000"), "12", strict=True
+        ):
             recording.visit = visit
             recording.save()
-        self.client, self.path = make.client_for(make.admin_of(self.study)), f"/studies/{self.study.pk}/covariates/"
+        self.client, self.path = (
+            make.client_for(make.admin_of(self.study)),
+            f"/studies/{self.study.pk}/covariates/",
+        )
 
     def post(self, **fields):
         page = self.client.post(self.path, fields, follow=True, headers={"referer": self.path})
         return " ".join(map(str, page.context["messages"]))
 
     def upload(self, content, name="people.csv"):
-        return self.post(file=SimpleUploadedFile(name, content.encode() if isinstance(content, str) else content))
+        return self.post(
+            file=SimpleUploadedFile(name, content.encode() if isinstance(content, str) else content)
+        )
 
     def type(self, code, name, value, visit=""):
         person, covariate = self.study.participants.get(code=code), self.study.covariates.get(name=name)
         fields = {"visit": visit, str(covariate.pk): value}
-        return self.client.post(f"/participants/{person.pk}/covariates/", fields, headers={"HX-Request": "true"})
+        return self.client.post(
+            f"/participants/{person.pk}/covariates/", fields, headers={"HX-Request": "true"}
+        )
 
     @property
     def values(self):
-        return set(CovariateValue.objects.values_list("participant__code", "visit", "covariate__name", "value"))
+        return set(
+            CovariateValue.objects.values_list("participant__code", "visit", "covariate__name", "value")
+        )
 
 
 @pytest.fixture
@@ -44,7 +55,12 @@ def desk(db):
 def test_typed_values_are_checked_respelled_and_can_be_taken_away(desk):
     desk.post(add="", name="Age", kind="number")
     desk.post(add="", name="Sex", kind="category")
-    for typed in (("P000", "Age", "61,5"), ("P000", "Age", "63", "2"), ("P001", "Age", "7"), ("P001", "Age", "")):
+    for typed in (
+        ("P000", "Age", "61,5"),
+        ("P000", "Age", "63", "2"),
+        ("P001", "Age", "7"),
+        ("P001", "Age", ""),
+    ):
         desk.type(*typed)
     desk.type("P000", "Sex", "Female")
     desk.type("P001", "Sex", " female")

@@ -35,7 +35,9 @@ def add_predictions(release, name, error_pct, origin="imported", **fields):
             Prediction(
                 prediction_set=stored,
                 key_frame_id=face.key_frame,
-                points=None if (error := error_pct(part)) is None else shifted(face.points, error).round(3).tolist(),
+                points=None
+                if (error := error_pct(part)) is None
+                else shifted(face.points, error).round(3).tolist(),
             )
             for part, faces, _ in gold_recordings(release)
             for face in faces
@@ -63,7 +65,9 @@ def bias_page(release, by=None):
 
 def scored(release, *engines):
     """The page as it is once the job has run."""
-    make.client_for(make.admin_of(release.study)).post(f"/releases/{release.pk}/bias/score/", {"engines": engines})
+    make.client_for(make.admin_of(release.study)).post(
+        f"/releases/{release.pk}/bias/score/", {"engines": engines}
+    )
     make.run_jobs()
     page = bias_page(release)
     assert page.context["job"].state == "done", page.context["job"].message
