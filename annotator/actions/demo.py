@@ -12,6 +12,7 @@ from annotator.access.scope import ROLE_FOR_KIND
 from annotator.actions.answers import save_answer
 from annotator.actions.audit import record
 from annotator.actions.brows import suggest_for
+from annotator.actions.covariates import add_covariate, set_values
 from annotator.actions.demo_slips import with_slip
 from annotator.actions.jobs import Progress, queue_job
 from annotator.actions.key_frames import prepare_key_frames
@@ -51,6 +52,14 @@ CASES = (
     Case("S05", "ALS", "OPEN", None, 0.6),
     Case("S06", "ALS", "KISS", None, 0.35),
 )
+AGE_AND_SEX = {
+    "S01": ("58", "F"),
+    "S02": ("71", "M"),
+    "S03": ("66", "M"),
+    "S04": ("74", "F"),
+    "S05": ("52", "F"),
+    "S06": ("63", "M"),
+}
 # The rest is left for the visitor, who completes a pair with each answer.
 ANSWERED_SHARE = 0.75
 SIMULATED_ERROR_SHARE = 0.006
@@ -148,6 +157,14 @@ def _simulated_answer(
     return {"scores": scores, "cannot_rate": {}, "unusable": "", "comment": "Simulated answer"}
 
 
+def _add_covariates(study: Study) -> None:
+    age, sex = (add_covariate(study, name, is_number=name == "Age", by=None) for name in ("Age", "Sex"))
+    for person in study.participants.filter(code__in=AGE_AND_SEX):
+        set_values(
+            person, "", dict(zip((str(age.pk), str(sex.pk)), AGE_AND_SEX[person.code], strict=True)), by=None
+        )
+
+
 def fill_demo(study: Study, progress: Progress) -> None:
     from numpy.random import default_rng
 
@@ -169,6 +186,10 @@ def fill_demo(study: Study, progress: Progress) -> None:
     with transaction.atomic():
         if Plan.objects.filter(study=study).exists():
             return
+        if not study.covariates.exists():
+            _add_covariates(study)
+        # So that the bias report has pictures to show, and a group without.
+        study.participants.filter(code__in=["S01", "S02", "S03", "S04"]).update(consent="pictures")
         people = {kind: [m for m in members if getattr(m, role)] for kind, role in ROLE_FOR_KIND.items()}
         other_tasks = {"intervals": list(study.tasks.exclude(code="BROW"))}
         plan = Plan(double_pct=100, brow_double_pct=100, rating_repeat_pct=0)

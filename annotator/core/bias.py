@@ -92,7 +92,8 @@ def by_frame(values: Floats, sample: Sample) -> Figures:
         name: values[(sample.group_of_frame == name) & ~np.isnan(values)] for name in sample.group_names
     }
     frames = {name: own for name, own in frames.items() if len(own)}
-    control = next(filter(sample.is_control, frames), None)
+    tested = {name for name, own in frames.items() if len(own) >= MIN_GROUP_SIZE}
+    control = next(filter(sample.is_control, frames), "")
     can_test = len(frames) > 1 and np.ptp(np.concatenate(list(frames.values()))) > 0
     rows = [
         {
@@ -100,7 +101,7 @@ def by_frame(values: Floats, sample: Sample) -> Figures:
             "n": len(own),
             "mean": float(own.mean()),
             "sd": sample_sd(own),
-            "p": rank_sum_p(own, frames[control]) if control and name != control else None,
+            "p": rank_sum_p(own, frames[control]) if name in tested and control in tested - {name} else None,
         }
         for name, own in frames.items()
     ]

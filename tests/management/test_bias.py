@@ -203,7 +203,7 @@ def test_the_command_scores_imports_and_writes_the_report(facegold, study, photo
 
 
 def test_an_admin_types_an_age_scores_an_engine_and_reads_the_findings(visit, study, photos):
-    release = freeze(study)
+    freeze(study)
     page = visit(make.admin_of(study), f"/studies/{study.pk}/covariates/")
     page.get_by_label("Name").fill("Age")
     page.get_by_role("button", name="Add").click()

@@ -41,7 +41,7 @@ def test_a_planted_bias_is_found_in_its_group_and_nowhere_else(release):
     assert headlines(page) == [
         "No bias was found in Fair.",
         "Unfair is less accurate for PS than for HC.",
-        "Exact cannot be tested for bias.",
+        "No bias was found in Exact.",
         "Exact comes closest.",
     ]
     fair, unfair, _ = rows_of(page, "groups")
@@ -63,6 +63,7 @@ def test_an_engine_that_gives_up_on_one_group_is_not_called_fair_and_accurate(re
     page = scored(release)
 
     row = rows_of(page, "failures")[0]
+    assert headlines(page)[0] == "Timid fails more often in some groups than in others."
     assert (row["HC"], row["PS"]) == ("0 of 16 (0.0%)", "16 of 16 (100.0%)")
     assert float(row["p"]) < 0.001
     assert float(rows_of(page, "overall")[0]["under_3_pct"]) == pytest.approx(100 * 32 / 48)
@@ -128,6 +129,23 @@ def test_an_admin_who_has_yet_to_answer_an_item_is_shown_nothing(release):
     assert {page.client.get(f"/releases/{release.pk}/bias/{path}").status_code for path in paths} == {404}
     page.client.post(f"/releases/{release.pk}/bias/score/")
     assert BiasReport.objects.get().is_current
+
+
+@pytest.mark.parametrize("case", ["one face", "no groups", "no face found"])
+def test_the_least_of_studies_gets_a_report_that_says_what_is_missing(db, case):
+    study = simulated_study(1, 1, 1) if case == "one face" else simulated_study(6, 6, 6)
+    if case == "no groups":
+        study.participants.update(group="")
+    add_covariate(study, "Sex", is_number=False, by=None)
+    release = freeze_without_media(study)
+    for name in ("A", "B", "C"):
+        add_predictions(release, name, (lambda part: None) if case == "no face found" else erring(ord(name)))
+
+    page = scored(release)
+
+    assert headlines(page)[0] == "A cannot be tested for bias."
+    assert "nan" not in page.text.lower().split()
+    assert page.client.get(f"/releases/{release.pk}/bias/report/").status_code == 200
 
 
 def test_the_pages_queries_do_not_grow_with_the_study(release):

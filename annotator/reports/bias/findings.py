@@ -51,6 +51,10 @@ def _closest(figures: Figures) -> Iterator[Finding]:
 
 def between_groups(method: Figures) -> Finding:
     name, comparison = method["name"], method["comparison"]
+    if is_significant((failed := method.get("failures", {})).get("p")):
+        shares = (f"{group} {lost:,} of {tried:,}" for group, (lost, tried) in failed["groups"].items())
+        detail = f"Frames that failed: {', '.join(shares)} ({p_text(failed['p'])})."
+        return Finding(f"{name} fails more often in some groups than in others.", detail, True)
     if comparison["p"] is None:
         return Finding(f"{name} cannot be tested for bias.", comparison["why"])
     rows = comparison["groups"]
