@@ -17,6 +17,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -25,7 +26,7 @@ from typing import Any
 from uuid import uuid4
 
 from benchmarks.figure import SHARED, Figure
-from benchmarks.load_clients import Line, saving
+from benchmarks.load_clients import Line, Refused, saving
 from benchmarks.load_peer import label_studio
 from tests.support.deployment import deployed
 from tests.support.engines import mesh_folder, using_models
@@ -35,6 +36,7 @@ PACED_S = min(float(os.environ.get("FACEGOLD_LOAD_SECONDS", 120)), 600)
 UNPACED_S = min(PACED_S, 30)
 CLIP = SHARED / "data" / "videos" / "subj01_timepoint01.mp4"
 INGESTS_WAITING = 4
+UNDER_WAY = ("queued", "running")
 
 
 class Annotator:
@@ -71,17 +73,19 @@ def queue_ingest(admin: Line, study: str) -> str:
     return admin.send("POST", f"/api/studies/{study}/recordings/", filed)["job"]
 
 
-def keep_ingesting(admin: Line, study: str, waiting: list[str], stopping: threading.Event) -> int:
-    """Returns the number of clips that were finished."""
-    finished = 0
+def keep_ingesting(admin: Line, study: str, waiting: list[str], stopping: threading.Event) -> Counter[str]:
+    """Counts how the ingests ended. A request of the admin's that fails counts as a failed one."""
+    ended: Counter[str] = Counter()
     while not stopping.wait(0.5):
-        while waiting and (job := admin.send("GET", f"/api/jobs/{waiting[0]}/"))["state"] == "done":
-            waiting.pop(0)
-            finished += 1
-        if job["state"] in ("failed", "refused"):
-            raise RuntimeError(f"An ingest failed: {job['message']}")
-        waiting += [queue_ingest(admin, study) for _ in range(INGESTS_WAITING - len(waiting))]
-    return finished
+        try:
+            while waiting and (state := admin.send("GET", f"/api/jobs/{waiting[0]}/")["state"]) not in UNDER_WAY:
+                waiting.pop(0)
+                ended[state] += 1
+            while len(waiting) < INGESTS_WAITING:
+                waiting.append(queue_ingest(admin, study))
+        except Refused:
+            ended["failed"] += 1
+    return ended
 
 
 def under_load(
@@ -99,7 +103,9 @@ def under_load(
             yield from saving(annotators, UNPACED_S, name, paced=False, targets=True)
         finally:
             stopping.set()
-    yield Figure(f"{name}: clips ingested meanwhile", ingesting.result(), "clips", at_least=1)
+    ended = ingesting.result()
+    yield Figure(f"{name}: clips ingested meanwhile", ended["done"], "clips", at_least=1)
+    yield Figure(f"{name}: uploads or ingests that failed", ended.total() - ended["done"], "clips", at_most=0)
     missing = sum(annotator.count_missing() for annotator in annotators)
     yield Figure(f"{name}: acknowledged saves that are missing", missing, "saves", at_most=0)
 

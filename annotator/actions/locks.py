@@ -1,6 +1,6 @@
 import threading
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from uuid import UUID
 
 from django.db import connection, transaction
@@ -13,9 +13,12 @@ _writing = threading.Lock()
 @contextmanager
 def transaction_in_turn() -> Iterator[None]:
     """For frequent writes. A thread that finds SQLite locked sleeps ever longer; here it queues instead."""
-    queues = connection.vendor == "sqlite" and not connection.in_atomic_block
-    with _writing if queues else nullcontext(), transaction.atomic():
-        yield
+    with ExitStack() as turn:
+        if connection.vendor == "sqlite" and not connection.in_atomic_block:
+            turn.enter_context(_writing)
+        with transaction.atomic():
+            transaction.on_commit(turn.close)  # Before whatever else waits for the commit.
+            yield
 
 
 def lock_study(study: Study) -> None:
