@@ -1,6 +1,6 @@
 """The log at a million entries, and a withdrawal from a study ten times NeuroFace's size.
 
-The entries are simulated: a year of twenty people, mostly views and submissions. Each time is the median of five.
+The entries are simulated: a year of twenty people, mostly views and submissions. Pages are timed five times.
 """
 
 import benchmarks.site  # noqa: F401, I001

@@ -8,6 +8,7 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
+import annotator.models.base
 import annotator.models.studies
 
 
@@ -765,8 +766,8 @@ class Migration(migrations.Migration):
                 ),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
                 ("name", models.CharField(max_length=60)),
-                ("facts", models.JSONField()),
-                ("tally", models.JSONField()),
+                ("facts", models.JSONField(encoder=annotator.models.base.PortableJSON)),
+                ("tally", models.JSONField(encoder=annotator.models.base.PortableJSON)),
                 ("is_blocked", models.BooleanField(default=False)),
                 (
                     "reissue_of",
@@ -843,7 +844,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("split", models.CharField(blank=True, max_length=20)),
-                ("part", models.JSONField()),
+                ("part", models.JSONField(encoder=annotator.models.base.PortableJSON)),
                 (
                     "participant",
                     models.ForeignKey(
@@ -1011,7 +1012,7 @@ class Migration(migrations.Migration):
                 ),
                 ("key", models.UUIDField()),
                 ("number", models.PositiveIntegerField(null=True)),
-                ("answer", models.JSONField()),
+                ("answer", models.JSONField(encoder=annotator.models.base.PortableJSON)),
                 ("submitted", models.BooleanField(default=False)),
                 ("active_s", models.FloatField(default=0)),
                 ("points_moved", models.PositiveSmallIntegerField(null=True)),

@@ -3,7 +3,7 @@ from pathlib import Path
 from django.db import models
 from django.db.models.functions import Lower
 
-from annotator.models.base import Opaque
+from annotator.models.base import Opaque, PortableJSON
 from annotator.models.people import Member
 from annotator.models.recordings import Participant, Recording
 from annotator.models.studies import Study
@@ -18,8 +18,8 @@ class Release(Opaque):
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="releases")
     name = models.CharField(max_length=60)
-    facts = models.JSONField()
-    tally = models.JSONField()
+    facts = models.JSONField(encoder=PortableJSON)
+    tally = models.JSONField(encoder=PortableJSON)
     # It held a participant who has withdrawn. The others' rows stay, so that it can be reissued.
     is_blocked = models.BooleanField(default=False)
     reissue_of = models.OneToOneField("self", models.SET_NULL, null=True, related_name="reissue")
@@ -39,7 +39,7 @@ class ReleasedRecording(models.Model):
     recording = models.ForeignKey(Recording, models.RESTRICT, related_name="released")
     participant = models.ForeignKey(Participant, models.SET_NULL, null=True, related_name="+")
     split = models.CharField(max_length=20, blank=True)
-    part = models.JSONField()
+    part = models.JSONField(encoder=PortableJSON)
 
     class Meta:
         ordering = ["pk"]

@@ -1,7 +1,7 @@
 from django.db import models
 from django.db.models import Q
 
-from annotator.models.base import Opaque
+from annotator.models.base import Opaque, PortableJSON
 from annotator.models.brows import BrowSuggestions
 from annotator.models.people import Member
 from annotator.models.recordings import KeyFrame, PreLabel, Recording
@@ -119,7 +119,7 @@ class Revision(models.Model):
     key = models.UUIDField()
     # Null for a save that came too late or built on a stale revision: it is kept, and counts for nothing.
     number = models.PositiveIntegerField(null=True)
-    answer = models.JSONField()
+    answer = models.JSONField(encoder=PortableJSON)
     submitted = models.BooleanField(default=False)
     active_s = models.FloatField(default=0)
     points_moved = models.PositiveSmallIntegerField(null=True)
