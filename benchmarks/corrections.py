@@ -149,6 +149,7 @@ def measure() -> Iterator[Figure]:
             tries.setdefault(count, []).append((drawn, outcome))
         case = f"Corrections, {count} faces"
         yield Figure(f"{case}: fall in nRMSE, mean of {draws}", np.mean(gains), "points", at_least=least_gain)
+        yield Figure(f"{case}: nRMSE", before - np.mean(gains), "%")
         if draws > 1:
             yield Figure(f"{case}: fall in the worst draw", min(gains), "points")
         yield Figure(f"{case}: fitting and validating", float(np.median(times_s)), "s", at_most=most_s)
