@@ -18,7 +18,7 @@ GROUPS = {
     "brows": ["brows", "timeline"],
     "motion": ["motion"],
     "release": ["release", "formats"],
-    "load": ["load", "backup"],
+    "load": ["load", "backup", "custody", "startup"],
 }
 
 

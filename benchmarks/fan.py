@@ -1,47 +1,75 @@
-"""Our FAN beside face-alignment's own pipeline, on the same photographs, boxes and weights.
+"""Our FAN beside face-alignment, on the same photographs and weights.
 
 The weights are the stand-in, which costs as much to run as the published ones; its accuracy says nothing
-about theirs and is not given. Both sides average each crop with its mirror image. face-alignment runs in
-single precision without torch.compile. Times are the median wall time of a face after a warm-up.
+about theirs. Faces go in eight at a time, as in a job. A first pass over them converts the weights and tests
+the shortcuts; the second is timed, with the spot checks that fall into it.
 """
 
-import statistics
+import shutil
+import tempfile
 import time
+from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from pathlib import Path
 
 import numpy as np
 
-from annotator.vision.engines.catalog import load_engine
-from annotator.vision.engines.interface import box_around
-from benchmarks.figure import SHARED, Figure
-from fitting.faces import labelled_faces
-from tests.support.engines import fan_folder, heatmap_cell_px, reference_fan, using_models
+from annotator.core.geometry import nrmse_pct
+from annotator.vision.engines.catalog import load_tuned
+from annotator.vision.engines.interface import Engine, Face, Floats, box_around
+from benchmarks.fan_peer import STAND_IN, check_faces, face_alignment
+from benchmarks.figure import Figure
+from tests.support.engines import mesh_folder, using_models
 
-FACES = 16
+BATCH_FACES = 8
+
+
+def timed_pass(engine: Engine, *, boxed: bool = True) -> tuple[float, list[Face | None]]:
+    """Mean seconds a face, and the faces."""
+    frames, truths = zip(*check_faces(), strict=True)
+    boxes = [box_around(truth) if boxed else None for truth in truths]
+    faces, started = [], time.perf_counter()
+    for at in range(0, len(frames), BATCH_FACES):
+        faces += engine.locate(frames[at : at + BATCH_FACES], boxes[at : at + BATCH_FACES])
+    return (time.perf_counter() - started) / len(faces), faces
+
+
+def points_of(faces: list[Face | None]) -> Floats:
+    return np.array([face.points if face else np.full((68, 2), np.nan) for face in faces])
+
+
+def errors_pct(faces: list[Face | None]) -> Floats:
+    return nrmse_pct(points_of(faces), [truth for _, truth in check_faces()])
 
 
 def measure() -> Iterator[Figure]:
-    with using_models(fan_folder(SHARED)) as folder:
-        engine, reference = load_engine("fan"), reference_fan(folder / "fan-standin.pth")
-    ours_s, theirs_s, gaps_px, shares = [], [], [], []
-    for pixels, truth in islice(labelled_faces(SHARED / "data" / "faces" / "check"), FACES + 1):
-        box = box_around(truth)
-        start = time.perf_counter()
-        (face,) = engine.locate([pixels], [box])
-        middle = time.perf_counter()
-        (theirs,) = reference.get_landmarks_from_image(pixels, [box])
-        ours_s.append(middle - start)
-        theirs_s.append(time.perf_counter() - middle)
-        assert face is not None
-        gaps_px.append(np.linalg.norm(face.points - theirs, axis=1).mean())
-        # The package rounds the peak by up to a quarter cell, and by as much and a pixel in going back.
-        shares.append(np.abs(face.points - theirs).max() / (heatmap_cell_px(box) / 2 + 1))
-    ours, peer = statistics.median(ours_s[1:]), statistics.median(theirs_s[1:])
-    yield Figure("FAN, a face", 1000 * ours, "ms")
-    yield Figure("face-alignment, a face", 1000 * peer, "ms")
-    yield Figure("FAN's speed over face-alignment's", peer / ours, "×", at_least=2)
-    yield Figure("Mean distance between the two results", np.mean(gaps_px).item(), "px")
+    with tempfile.TemporaryDirectory() as scratch, using_models(mesh_folder()):
+        started = time.perf_counter()
+        engine = load_tuned("fan", Path(shutil.copy(STAND_IN, scratch)), name="fan")
+        timed_pass(engine)
+        first_s = time.perf_counter() - started
+        quick_s, quick = timed_pass(engine)
+        unboxed_s, _ = timed_pass(engine, boxed=False)
+        lossless_s, lossless = timed_pass(engine.lossless())
+    peer, error = face_alignment(), errors_pct(quick).mean()
+    yield Figure("face-alignment's defaults (S3FD, mirror, compiled), a frame", 1000 * peer.defaults_s, "ms")
     yield Figure(
-        "Largest difference, as a share of face-alignment's rounding", 100 * max(shares), "%", at_most=100
+        "face-alignment at its fastest (box given, no mirror, compiled)", 1000 * peer.fastest_s, "ms"
+    )
+    yield Figure("FAN, a face", 1000 * quick_s, "ms")
+    yield Figure("FAN, lossless, a face", 1000 * lossless_s, "ms")
+    yield Figure("FAN's speed over face-alignment's defaults", peer.defaults_s / quick_s, "×", at_least=15)
+    yield Figure("The same when it has to find each face itself", peer.defaults_s / unboxed_s, "×")
+    yield Figure("The same, lossless", peer.defaults_s / lossless_s, "×")
+    yield Figure("FAN's speed over face-alignment's fastest", peer.fastest_s / quick_s, "×", at_least=2.5)
+    yield Figure(f"FAN's first {len(quick)} faces, with converting and calibrating", first_s, "s")
+    for method, count in sorted(Counter(face.method for face in quick if face).items()):
+        yield Figure(f"Faces run as “{method}”", 100 * count / len(quick), "%")
+    gap = nrmse_pct(points_of(quick), points_of(lossless)).mean()
+    yield Figure("nRMSE between the shortcuts and the full network", gap, "%", at_most=0.3)
+    yield Figure("Stand-in's nRMSE through face-alignment, true box", peer.error_pct, "%")
+    yield Figure("Stand-in's nRMSE through facegold", error, "%")
+    yield Figure("Its loss against face-alignment", error - peer.error_pct, "points", at_most=0.05)
+    yield Figure(
+        "Its loss against the full network", error - errors_pct(lossless).mean(), "points", at_most=0.05
     )

@@ -78,7 +78,9 @@ def keep_ingesting(admin: Line, study: str, waiting: list[str], stopping: thread
     ended: Counter[str] = Counter()
     while not stopping.wait(0.5):
         try:
-            while waiting and (state := admin.send("GET", f"/api/jobs/{waiting[0]}/")["state"]) not in UNDER_WAY:
+            while (
+                waiting and (state := admin.send("GET", f"/api/jobs/{waiting[0]}/")["state"]) not in UNDER_WAY
+            ):
                 waiting.pop(0)
                 ended[state] += 1
             while len(waiting) < INGESTS_WAITING:

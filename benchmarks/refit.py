@@ -20,9 +20,9 @@ from annotator.vision.engines.catalog import load_mesh
 from annotator.vision.engines.interface import Floats, Pixels, box_around
 from annotator.vision.mean_shape import mean_shape_in
 from annotator.vision.refit import priors
+from annotator.vision.training.distortions import distorted, pulled
 from benchmarks.figure import SHARED, Figure
 from benchmarks.simulated_annotator import annotator_page, drags
-from fitting.distortions import distorted, pulled
 from fitting.faces import labelled_faces
 from tests.support.engines import mesh_folder, using_models
 

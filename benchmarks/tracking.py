@@ -16,11 +16,12 @@ from annotator.core.geometry import box_diagonal, nrmse_pct, point_errors_pct
 from annotator.core.scheme import MIRROR
 from annotator.vision.decoding import open_media
 from annotator.vision.engines.catalog import load_mesh
-from annotator.vision.engines.interface import box_around
+from annotator.vision.engines.interface import Engine, box_around
 from annotator.vision.labelling import track_of
 from annotator.vision.mean_shape import mean_shape_in
+from annotator.vision.training.distortions import pulled
+from benchmarks.fan_peer import CHECK
 from benchmarks.figure import SHARED, Figure
-from fitting.distortions import pulled
 from fitting.faces import labelled_faces
 from tests.support.engines import mesh_folder, using_models
 
@@ -29,7 +30,8 @@ CLIPS = {
     "three people": "multi_face.avi",
     "people who come and go": "new_face_video-90.mp4",
 }
-CHECK = SHARED / "data" / "faces" / "check"
+# Some photographs show several people, and the labelled one need not be the most prominent.
+ANOTHER_FACE_PCT = 20
 
 
 def speed() -> Iterator[Figure]:
@@ -54,8 +56,7 @@ def accuracy() -> Iterator[Figure]:
         tracked.append(nrmse_pct(engine.point_map.points(pixels, engine.finder.in_box(pixels, box)), truth))
         own.append(float(nrmse_pct(unboxed.points, truth)) if unboxed else np.inf)
         mean_shape.append(nrmse_pct(mean_shape_in(box), truth))
-    # Some photographs show several people, and the labelled one need not be the most prominent.
-    found = [error for error in own if error < 20]
+    found = [error for error in own if error < ANOTHER_FACE_PCT]
     doubted = np.take_along_axis(np.array(errors), np.argsort(confidences, axis=1)[:, :7], axis=1)
     yield Figure("Mesh nRMSE, true box", np.mean(errors).item(), "%", at_most=1.6)
     yield Figure("Mesh nRMSE, true box, one look as in tracking", np.mean(tracked).item(), "%")
@@ -65,8 +66,7 @@ def accuracy() -> Iterator[Figure]:
     yield Figure("Mean shape nRMSE, true box", np.mean(mean_shape).item(), "%")
 
 
-def asymmetry() -> Iterator[Figure]:
-    engine = load_mesh()
+def asymmetry(engine: Engine, title: str) -> Iterator[Figure]:
     for part, point, drop in (("mouth corner", 48, 0.035), ("brow", 19, -0.035)):
         shares = []
         for pixels, truth in labelled_faces(CHECK):
@@ -78,12 +78,12 @@ def asymmetry() -> Iterator[Figure]:
             assert after is not None
             shares.append(100 * (after.points - before.points)[[point, MIRROR[point]], 1] / shift[1])
         own, other = np.mean(shares, axis=0)
-        yield Figure(f"Mesh follows a one-sided pull of the {part}", own, "%")
-        yield Figure(f"Mesh moves the other {part} with it", abs(other), "%", at_most=10)
+        yield Figure(f"{title} follows a one-sided pull of the {part}", own, "%")
+        yield Figure(f"{title} moves the other {part} with it", abs(other), "%", at_most=10)
 
 
 def measure() -> Iterator[Figure]:
     with using_models(mesh_folder()):
         yield from speed()
         yield from accuracy()
-        yield from asymmetry()
+        yield from asymmetry(load_mesh(), "Mesh")

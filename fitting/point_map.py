@@ -23,7 +23,7 @@ from annotator.vision.engines.interface import Floats, Pixels, box_around
 from annotator.vision.engines.mesh import CLOSE_PCT, points_and_signs
 from annotator.vision.engines.point_map import FILE, LevelFace, PointMap
 from annotator.vision.engines.refinement import REGIONS, Features, Step, edge_maps, features
-from fitting.distortions import distorted
+from annotator.vision.training.distortions import distorted
 from fitting.faces import FIT, labelled_faces, mirrored
 
 DISTORTIONS = 5

@@ -23,8 +23,8 @@ from annotator.vision.engines.interface import Floats, box_around
 from annotator.vision.engines.mesh import points_and_signs
 from annotator.vision.mean_shape import mean_shape_in
 from annotator.vision.refit import covariance
+from annotator.vision.training.distortions import distorted
 from benchmarks.simulated_annotator import annotator_page, drags
-from fitting.distortions import distorted
 from fitting.faces import FIT, labelled_faces, mirrored
 from fitting.point_map import Ridges, fit_map, make_examples
 

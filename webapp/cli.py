@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from annotator.core.errors import BadInput
+from annotator.core.outages import outage_behind
 
 # Each module defines a click command of the module's own name.
 SUBCOMMANDS = {
@@ -47,6 +48,10 @@ class Subcommands(click.Group):
             raise  # click ends quietly when the reader of a pipe has gone.
         except (BadInput, OSError) as error:
             raise click.ClickException(str(error)) from error
+        except Exception as error:
+            if not (outage := outage_behind(error)):
+                raise
+            raise click.ClickException(outage) from error
 
 
 @click.group(cls=Subcommands)

@@ -174,7 +174,7 @@ def fill_demo(study: Study, progress: Progress) -> None:
         clips[recording_id] = case, clip
         progress(0.8 * len(clips) / len(CASES))
     # Chosen only now: ingest has fetched the mesh, and FAN may have arrived meanwhile.
-    study.engine = catalog.best_at_hand().name or study.engine
+    study.engine = catalog.best_at_hand().name
     study.save(update_fields=["engine"])
     for recording in study.recordings.all():
         prepare_key_frames(recording, progress=lambda _: None)

@@ -3,7 +3,8 @@
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
@@ -66,3 +67,17 @@ def with_progress(items: Iterable[Item], task: str, total: int | None, unit: str
 
 def tell(line: str) -> None:
     tqdm.write(line, sys.stderr)
+
+
+@contextmanager
+def progress_lines(task: str) -> Iterator[Callable[[float, Sequence[float]], None]]:
+    """As with_progress, for training. Call it with the share that is done and the losses so far."""
+    options = {} if sys.stderr.isatty() else {"mininterval": 6 * LOG_EVERY_S, "maxinterval": 6 * LOG_EVERY_S}
+    layout = "{desc}: {percentage:.0f}%, {remaining} to go{postfix}" + ("" if sys.stderr.isatty() else "\n")
+    with tqdm(desc=task, total=1, bar_format=layout, delay=0.5, leave=False, smoothing=0, **options) as bar:
+
+        def show(share: float, losses: Sequence[float]) -> None:
+            bar.set_postfix_str(f"loss {losses[-1]:.3f}" if losses else "", refresh=False)
+            bar.update(min(share, 0.999) - bar.n)
+
+        yield show

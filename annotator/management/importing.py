@@ -31,9 +31,7 @@ def _study(name: str | None, new: bool, first_path: Path, dry_run: bool) -> "Stu
         return known
     click.echo(f"{'Would create' if dry_run else 'Creating'} the study “{name}”.", err=True)
     return (
-        unsaved_study(name)
-        if dry_run
-        else create_study(name, engine=best_at_hand().name or "fan", by=ensure_owner())
+        unsaved_study(name) if dry_run else create_study(name, engine=best_at_hand().name, by=ensure_owner())
     )
 
 

@@ -32,7 +32,7 @@ FACE_CONFIDENCE = 0.3
     "--engine",
     "engine_name",
     type=click.Choice(list(catalog.ENGINES)),
-    help="By default fan, or mesh where FAN's weights cannot be had.",
+    help="By default fan, or slim where FAN's weights cannot be had.",
 )
 @click.option(
     "--boxes",
@@ -41,7 +41,23 @@ FACE_CONFIDENCE = 0.3
     metavar="CSV",
     help="A table file,x1,y1,x2,y2 with a box around the face to use. For a video, in its first frame.",
 )
-def landmarks(paths: tuple[Path, ...], out: Path, engine_name: str | None, boxes_file: Path | None) -> None:
+@click.option(
+    "--weights",
+    "weights_file",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Weights from “facegold train” or a study's fine-tuning: .onnx for slim, .pth for FAN.",
+)
+@click.option(
+    "--lossless", is_flag=True, help="Run FAN in full on every frame, without its checked shortcuts."
+)
+def landmarks(
+    paths: tuple[Path, ...],
+    out: Path,
+    engine_name: str | None,
+    boxes_file: Path | None,
+    weights_file: Path | None,
+    lossless: bool,
+) -> None:
     """Place the 68 points in photos and videos, or in folders of them.
 
     A photo gives STEM.pts. A video gives STEM.csv, with the columns frame,time_s,confidence,x0,y0,…,x67,y67,
@@ -55,9 +71,10 @@ def landmarks(paths: tuple[Path, ...], out: Path, engine_name: str | None, boxes
         click.echo(f"Error: {problem}", err=True)
     if not files:
         raise SystemExit(1)
-    engine = catalog.load_engine(engine_name) if engine_name else catalog.load_best_engine()
+    engine = _chosen_engine(engine_name, weights_file)
+    engine = engine.lossless() if lossless else engine
     out.mkdir(parents=True, exist_ok=True)
-    click.echo(_describe(engine, chosen=engine_name is not None))
+    click.echo(_describe(engine, chosen=bool(engine_name or weights_file)))
 
     done, names = 0, Counter(file.name for file in files)
     for file, stem in with_progress(output_stems(files).items(), "Files", len(files), "file"):
@@ -72,9 +89,21 @@ def landmarks(paths: tuple[Path, ...], out: Path, engine_name: str | None, boxes
             done += 1
             if stem != file.stem:
                 tell(f"{file} shares its name with another file, and is written as {written.name}.")
+    if methods := getattr(engine, "faces_by_method", None):
+        click.echo(
+            f"Faces by how FAN was run: {'; '.join(f'{name} {count}' for name, count in methods.items())}."
+        )
     click.echo(f"Wrote {done} of {len(files)} to {out}.")
     if problems or done < len(files):
         raise SystemExit(1)
+
+
+def _chosen_engine(name: str | None, file: Path | None) -> "Engine":
+    if not file:
+        return catalog.load_engine(name) if name else catalog.load_best_engine()
+    if (base := catalog.base_of(file)) is None or name not in (None, base):
+        raise BadInput(f"{file}: --weights takes an .onnx file for slim, or a .pth file for fan")
+    return catalog.load_tuned(base, file, name=base)
 
 
 def _describe(engine: "Engine", chosen: bool) -> str:

@@ -37,11 +37,11 @@ def list_engines() -> None:
         if not files:
             click.echo(f"  {catalog.supply_hint(name)}")
     choice = catalog.best_at_hand()
-    click.echo(f"\nDefault engine: {choice.name or 'none'}. {choice.reason}")
+    click.echo(f"\nDefault engine: {choice.name}. {choice.reason}")
 
 
 @models.command()
-@click.argument("engines", nargs=-1, type=click.Choice(list(catalog.ENGINES)))
+@click.argument("engines", nargs=-1, type=click.Choice(catalog.DOWNLOADED))
 def fetch(engines: tuple[str, ...]) -> None:
     """Download weights that are missing or damaged, for all engines unless some are named."""
 
@@ -49,7 +49,7 @@ def fetch(engines: tuple[str, ...]) -> None:
         catalog.fetch_weights(name)
         return f"{name}: installed"
 
-    _for_each(engines or catalog.ENGINES, fetch_one)
+    _for_each(engines or catalog.DOWNLOADED, fetch_one)
 
 
 @models.command()

@@ -1505,12 +1505,12 @@ class Migration(migrations.Migration):
                 ("saw_withdrawn", models.BooleanField(default=False)),
                 ("number", models.PositiveIntegerField()),
                 ("base", models.CharField(max_length=40)),
-                ("base_sha256", models.CharField(max_length=64)),
+                ("base_sha256", models.CharField(blank=True, max_length=64)),
                 (
                     "protocol",
                     models.CharField(
                         choices=[
-                            ("folds", "Hold out a fifth of the participants at a time"),
+                            ("hold_out", "Hold out a fifth of the participants"),
                             ("loso", "Leave one participant out, within each group (LOSO)"),
                             ("ltgo", "Train on one group, test on the others (LTGO)"),
                         ],
@@ -1519,7 +1519,11 @@ class Migration(migrations.Migration):
                 ),
                 ("epochs", models.PositiveSmallIntegerField()),
                 ("revisions", models.JSONField(default=list)),
-                ("losses", models.JSONField(default=dict)),
+                ("faces", models.PositiveIntegerField(default=0)),
+                ("models_to_train", models.PositiveIntegerField(default=1)),
+                ("estimate_s", models.FloatField(null=True)),
+                ("started_at", models.DateTimeField(null=True)),
+                ("losses", models.JSONField(default=list)),
                 ("held_out", models.JSONField(null=True)),
                 ("is_ready", models.BooleanField(default=False)),
                 (

@@ -1,6 +1,6 @@
 """Tables and their constraints."""
 
-from annotator.models import bias, corrections, covariates, credentials, tuning, withdrawals, workers  # noqa: F401
+from annotator.models import bias, corrections, covariates, credentials, tuning, withdrawals  # noqa: F401
 from annotator.models.audit import AuditEvent
 from annotator.models.brows import BrowMethod, BrowSuggestions, TrackerImport
 from annotator.models.imports import Import, Upload

@@ -6,10 +6,12 @@ from annotator.models.base import Opaque
 from annotator.models.recordings import Participant, Recording
 from annotator.models.studies import Study
 
+FEATURES = "features"
+
 
 def feature_folder(recording: Recording) -> Path:
     """What training caches of a recording lies with its media, and so is erased with it."""
-    return recording.files.folder / "features"
+    return recording.files.folder / FEATURES
 
 
 class Learned(Opaque):

@@ -2,6 +2,7 @@
 
 from django import template
 
+from annotator.core.durations import duration
 from annotator.models import Assignment, Member
 
 register = template.Library()
@@ -13,8 +14,10 @@ ADMIN_TABS = (
     ("participants", "Participants"),
     ("people", "People"),
     ("plan", "Plan"),
+    ("engines", "Engine"),
     ("eyebrows", "Eyebrows"),
     ("agreement", "Agreement"),
+    ("bias", "Bias"),
     ("movement", "Movement"),
     ("review", "Review"),
     ("export", "Export"),
@@ -30,13 +33,7 @@ def study_tabs(member: Member) -> list[tuple[str, str]]:
     return [*own_work, ("review", "Review")] if member.is_reviewer else own_work
 
 
-@register.filter
-def duration(seconds: float | None) -> str:
-    if seconds is None:
-        return "–"
-    if seconds < 90:
-        return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+register.filter(duration)
 
 
 @register.filter

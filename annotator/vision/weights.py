@@ -13,6 +13,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from http.client import HTTPException
+from importlib.util import find_spec
 from pathlib import Path
 
 import platformdirs
@@ -38,6 +39,11 @@ MESH_SHA256 = {
     FAR_DETECTOR_FILE: "2c3728e6da56f21e21a320433396fb06d40d9088f2247c05e5635a688d45dfe1",
 }
 
+SLIM_FILE = Path(__file__).parent / "engines" / "slim.onnx"
+
+ERT_FILE = "shape_predictor_68_face_landmarks.dat"
+DEBIAN_ERT_FOLDER = Path("/usr/share/dlib")
+
 SILENCE_TIMEOUT_S = 8
 WHEEL_TIMEOUT_S = 600
 RETRY_AFTER_S = 3600
@@ -58,6 +64,11 @@ def models_folder() -> Path:
 def installed_files(engine: str) -> list[Path]:
     """The engine's files, or none unless all are there. Of several FAN files the newest counts."""
     folder = models_folder()
+    if engine == "slim":
+        return [SLIM_FILE]
+    if engine == "ert":
+        files = [place / ERT_FILE for place in (folder, DEBIAN_ERT_FOLDER)]
+        return [file for file in files if file.is_file() and find_spec("dlib")][:1]
     if engine == "mesh":
         files = [folder / name for name in MESH_SHA256]
         return files if all(file.is_file() for file in files) else []
@@ -72,7 +83,8 @@ def promised_sha256(file_name: str) -> str:
 
 
 def is_intact(file: Path) -> bool:
-    return sha256_of(file).startswith(promised_sha256(file.name))
+    promised = promised_sha256(file.name)
+    return not promised or sha256_of(file).startswith(promised)
 
 
 def is_published_fan(sha256: str) -> bool:
@@ -85,6 +97,13 @@ def published_fan_name() -> str:
 
 def supply_hint(engine: str) -> str:
     """How to supply an engine's weights, for someone who does not program."""
+    if engine == "slim":
+        return "Install facegold again."
+    if engine == "ert":
+        return (
+            "Install facegold's “ert” extra, and then Debian's package libdlib-data, "
+            f"or put dlib's {ERT_FILE} into {models_folder()}."
+        )
     source = (
         FAN_URL
         if engine == "fan"

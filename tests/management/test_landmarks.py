@@ -52,10 +52,10 @@ def test_a_folder_of_photos_and_videos(models_folder, run, tmp_path):
     result = run("in", "in/a.png")
 
     assert (result.exit_code, result.stderr) == (0, "")
-    assert "Engine: mesh" in result.stdout
+    assert "Engine: slim" in result.stdout
     assert sorted(file.name for file in (tmp_path / "out").iterdir()) == ["a.pts", "b.csv"]
     assert read_pts(tmp_path / "out/a.pts") == pytest.approx(
-        load_engine("mesh").locate([portrait()])[0].points, abs=1e-3
+        load_engine("slim").locate([portrait()])[0].points, abs=1e-3
     )
     assert_face_gap_face(tmp_path / "out/b.csv")
 

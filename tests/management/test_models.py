@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from click.testing import CliRunner
 
@@ -14,7 +16,7 @@ def run(tmp_path, monkeypatch):
 
 def test_with_nothing_installed_the_list_says_what_to_do_and_a_fetch_says_why_not(run):
     assert "facegold models fetch fan" in run().stdout
-    assert "mean shape" in run("list").stdout
+    assert "Default engine: slim" in run("list").stdout
     result = run("fetch")
     assert result.exit_code == 1
     assert ["FACEGOLD_OFFLINE" in line for line in result.stderr.splitlines()] == [True, True]
@@ -33,7 +35,7 @@ def test_add_then_verify_then_notice_damage(fan_models_folder, run, tmp_path):
     assert added.exit_code == 1
     assert "notes.txt" in added.stderr
     assert "Default engine: fan" in run().stdout
-    assert run("verify").stdout.count("intact") == 2
+    assert {"fan", "slim", "mesh"} <= set(re.findall(r"(\w+): intact", run("verify").stdout))
 
     (fan_file,) = (tmp_path / "models").glob("fan-*.pth")
     with fan_file.open("r+b") as file:

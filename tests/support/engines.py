@@ -75,14 +75,14 @@ def pytest_runtest_setup(item):
     os.environ["FACEGOLD_OFFLINE"] = "1"
 
 
-def reference_fan(weights_file):
-    """face-alignment's own pipeline on a weights file, for given boxes, without downloading or compiling."""
+def reference_fan(weights_file, compile=False):
+    """face-alignment's own pipeline on a weights file, for given boxes, without downloading."""
     import face_alignment
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(face_alignment.api, "load_file_from_url", lambda url: str(weights_file))
         return face_alignment.FaceAlignment(
-            face_alignment.LandmarksType.TWO_D, device="cpu", face_detector="folder", compile=False
+            face_alignment.LandmarksType.TWO_D, device="cpu", face_detector="folder", compile=compile
         )
 
 

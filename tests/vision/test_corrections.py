@@ -12,8 +12,8 @@ from annotator.vision import learning, refit
 from annotator.vision.corrections import Corrector, Examples, level_picture
 from annotator.vision.learning import Lesson, learn
 from annotator.vision.mean_shape import mean_shape_in
+from annotator.vision.training.distortions import pulled
 from benchmarks.simulated_annotator import drags
-from fitting.distortions import pulled
 from fitting.faces import labelled_faces
 from tests.support.scripts import script_page
 

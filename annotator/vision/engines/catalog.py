@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from annotator.core.checksums import sha256_of
-from annotator.core.errors import BadInput
+from annotator.core.errors import BadInput, MissingLibrary
 from annotator.vision import weights
 from annotator.vision.weights import MissingWeights, supply_hint
 
@@ -18,10 +18,12 @@ if TYPE_CHECKING:
     from annotator.vision.engines.mesh import MeshEngine
 
 __all__ = [
+    "DOWNLOADED",
     "ENGINES",
     "Choice",
     "MissingWeights",
     "add_weights",
+    "base_of",
     "best_at_hand",
     "fetch_weights",
     "is_installed",
@@ -41,8 +43,11 @@ class About(NamedTuple):
 # Best first.
 ENGINES = {
     "fan": About("FAN", "The Face Alignment Network, the usual choice in studies of clinical faces."),
+    "slim": About("Slim", "facegold's own small network, which is built in and fine-tunes without a GPU."),
     "mesh": About("Face Mesh", "MediaPipe's quick face model, which also follows the face through videos."),
+    "ert": About("ERT", "dlib's regression trees, for comparison."),
 }
+DOWNLOADED = ("fan", "mesh")
 
 DEBIAN_PACKAGES = {
     "libGL": "libgl1",
@@ -54,7 +59,7 @@ DEBIAN_PACKAGES = {
 
 @dataclass(frozen=True)
 class Choice:
-    name: str | None
+    name: str
     reason: str
 
 
@@ -66,14 +71,16 @@ def best_at_hand() -> Choice:
     """The best engine that needs no download, and why it is that one."""
     if is_installed("fan"):
         return Choice("fan", "FAN's weights are in place.")
-    if is_installed("mesh"):
-        return Choice("mesh", "FAN's weights are not on this computer, so Face Mesh is the best at hand.")
-    return Choice(None, "No engine's weights are on this computer, so annotation starts from the mean shape.")
+    return Choice(
+        "slim", "FAN's weights are not on this computer, so the built-in engine is the best at hand."
+    )
 
 
 def fetch_weights(name: str, *, insist: bool = True) -> None:
     """Download whatever is missing or damaged. Raises MissingWeights."""
     files = weights.installed_files(_known(name))
+    if name not in DOWNLOADED and not files:
+        raise weights.missing(name, "facegold does not download them")
     if not files or not all(map(weights.is_intact, files)):
         weights.fetch(name, insist=insist)
 
@@ -87,12 +94,14 @@ def load_engine(name: str) -> "Engine":
 
 
 def load_tuned(base: str, file: Path, *, name: str) -> "Engine":
-    """An engine on weights that came from fine-tuning `base`."""
-    from annotator.vision.engines.fan import FanEngine
+    """An engine on weights that came from training or fine-tuning `base`."""
+    return _load_tuned(base, file, file.stat().st_mtime_ns, name)
 
-    engine = FanEngine(file, finder=load_mesh)
-    engine.name = name
-    return engine
+
+def base_of(file: Path) -> str | None:
+    """The engine whose weights a file of this name holds."""
+    name = file.name.lower()
+    return "slim" if name.endswith(".onnx") else "fan" if name.endswith(weights.FAN_SUFFIXES) else None
 
 
 def load_mesh() -> "MeshEngine":
@@ -100,13 +109,13 @@ def load_mesh() -> "MeshEngine":
 
 
 def load_best_engine() -> "Engine":
-    """The best engine whose weights are here or can be fetched. Raises MissingWeights if there is none."""
+    """FAN if its weights are here or can be fetched, and else the built-in engine."""
     try:
         return load_engine("fan")
     except MissingWeights:
         if is_installed("fan"):
             raise  # Damaged weights must not quietly change the engine.
-        return load_engine("mesh")
+        return load_engine("slim")
 
 
 def add_weights(source: Path) -> tuple[str, list[Path]]:
@@ -118,7 +127,7 @@ def add_weights(source: Path) -> tuple[str, list[Path]]:
     if source.name in weights.MESH_SHA256:
         return "mesh", [weights.install_file(source, source.name)]
     with _naming_system_libraries():
-        from annotator.vision.engines.fan import read_network
+        from annotator.vision.engines.fan_torch import read_network
     read_network(source)
     name = source.name if weights.promised_sha256(source.name) else f"fan-{sha256_of(source)[:10]}.pth"
     return "fan", [weights.install_file(source, name)]
@@ -136,16 +145,35 @@ def _load(name: str, dated_files: tuple[tuple[Path, int], ...]) -> "Engine":
     for file in files:
         if not weights.is_intact(file):
             raise weights.missing(name, f"{file.name} is damaged")
+    try:
+        return _built(name, files[0])
+    except MissingLibrary:
+        raise
+    except BadInput as error:
+        raise weights.missing(name, f"{error}; delete it from {files[0].parent}") from error
+
+
+@lru_cache(maxsize=2)
+def _load_tuned(base: str, file: Path, _modified_ns: int, name: str) -> "Engine":
+    engine = _built(base, file)
+    engine.name = name
+    return engine
+
+
+def _built(name: str, file: Path) -> "Engine":
     with _naming_system_libraries():
         if name == "mesh":
             from annotator.vision.engines.mesh import MeshEngine
 
-            return MeshEngine(files[0].parent)
+            return MeshEngine(file.parent)
+        if name == "ert":
+            from annotator.vision.engines.ert import ErtEngine
+
+            return ErtEngine(file)
         from annotator.vision.engines.fan import FanEngine
-    try:
-        return FanEngine(files[0], finder=load_mesh)
-    except BadInput as error:
-        raise weights.missing(name, f"{error}; delete it from {files[0].parent}") from error
+        from annotator.vision.engines.slim import SlimEngine
+
+        return (FanEngine if name == "fan" else SlimEngine)(file, finder=load_mesh)
 
 
 @contextmanager
@@ -158,4 +186,4 @@ def _naming_system_libraries() -> Iterator[None]:
             raise
         package = DEBIAN_PACKAGES.get(library[1])
         remedy = f" On Debian or Ubuntu, run “sudo apt install {package}”." if package else ""
-        raise BadInput(f"This computer lacks the system library {library[0]}.{remedy}") from error
+        raise MissingLibrary(f"This computer lacks the system library {library[0]}.{remedy}") from error

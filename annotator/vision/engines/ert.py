@@ -1,45 +1,21 @@
-"""dlib's ensemble of regression trees, for comparison. Light to import, and dlib is an extra."""
+"""dlib's ensemble of regression trees, for comparison. dlib is an extra."""
 
 from collections.abc import Sequence
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 
 from annotator.core.checksums import sha256_of
-from annotator.core.errors import BadInput, MissingLibrary
+from annotator.core.errors import BadInput
 from annotator.core.scheme import POINT_COUNT
-from annotator.vision.engines.interface import Box, Face, Pixels, check_box
-from annotator.vision.weights import MissingWeights, models_folder
+from annotator.vision.engines.interface import Box, Engine, Face, Pixels, check_box
 
-FILE_NAME = "shape_predictor_68_face_landmarks.dat"
-DEBIAN_FOLDER = Path("/usr/share/dlib")
 # The trees learned from the squares that dlib's detector draws, so a box round the points is made into one.
 # Medians on faces/fit, in units of the box's mean side.
 SQUARE_SIDE, SQUARE_RAISED = 1.06, 0.10
 
 
-def predictor_file() -> Path | None:
-    files = (folder / FILE_NAME for folder in (models_folder(), DEBIAN_FOLDER))
-    return next(filter(Path.is_file, files), None)
-
-
-def is_installed() -> bool:
-    return bool(find_spec("dlib") and predictor_file())
-
-
-def load() -> "ErtEngine":
-    if not find_spec("dlib"):
-        raise MissingLibrary("The ert engine needs dlib. Install facegold's extra: pip install '.[ert]'.")
-    if (file := predictor_file()) is None:
-        raise MissingWeights(
-            "The ert engine has no weights. On Debian or Ubuntu, run “sudo apt install libdlib-data”. "
-            f"Elsewhere, put dlib's {FILE_NAME} into {models_folder()}."
-        )
-    return ErtEngine(file)
-
-
-class ErtEngine:
+class ErtEngine(Engine):
     name = "ert"
 
     def __init__(self, file: Path) -> None:

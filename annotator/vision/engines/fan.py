@@ -1,136 +1,141 @@
-"""The Face Alignment Network of Bulat and Tzimiropoulos, as the face-alignment package defines it."""
+"""The Face Alignment Network of Bulat and Tzimiropoulos, as the face-alignment package defines it.
 
-from collections.abc import Callable, Sequence
+A study's first faces go through the full network and test the shortcuts, and so does a share of the rest.
+"""
+
+import copy
+import shutil
+import sys
+from collections import Counter, deque
+from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
-
-import numpy as np
-import torch
-from face_alignment import utils as published
-from face_alignment.models import FAN
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Self
 
 from annotator.core.checksums import sha256_of
-from annotator.core.errors import BadInput
-from annotator.core.scheme import MIRROR
-from annotator.vision.engines.interface import Box, Engine, Face, Floats, Pixels, box_around, check_box
-from annotator.vision.weights import MAX_FILE_BYTES
+from annotator.vision.engines.boxed import BoxedEngine
+from annotator.vision.engines.fan_crop import Crop
+from annotator.vision.engines.fan_onnx import OnnxFan
+from annotator.vision.engines.interface import Box, Engine, Face, Pixels
+from annotator.vision.engines.shortcuts import FIRST_TRIALS, FULL, Trial, quickest_way, sureness
 
-Heatmaps = NDArray[np.float32]
+if TYPE_CHECKING:
+    from annotator.vision.engines.fan_torch import TorchFan
 
-STACKS = 4
-# A share of a peak's height, well above what half precision changes.
-CLOSE_CALL = 0.02
-# Faces a pass, each with its mirror image. A CPU gains nothing from more.
-BATCH_FACES = {"cpu": 1, "cuda": 16, "mps": 8}
-
-
-def read_network(file: Path) -> torch.nn.Module:
-    """Reads tensors only, so a file cannot run code."""
-    if file.stat().st_size > MAX_FILE_BYTES:
-        raise BadInput(f"{file.name} is far too large to be FAN's weights")
-    network = FAN(STACKS)
-    try:
-        network.load_state_dict(torch.load(file, map_location="cpu", weights_only=True))
-    except PermissionError:
-        raise
-    except Exception as error:  # torch has no one error for a file that it cannot read.
-        raise BadInput(f"{file.name} is damaged or does not hold weights for FAN with four stacks") from error
-    return network.eval()
+FULL_METHOD = "full"
+KEPT_TRIALS = 48
+TRIAL_EVERY_FACES = 64
+CALIBRATION_FACES = 8
+# Calibrating takes as long as this many faces do in full, so a smaller job never waits for it.
+CALIBRATE_AFTER_FACES = 48
 
 
-class FanEngine:
+class FanEngine(BoxedEngine):
     name = "fan"
 
     def __init__(self, file: Path, finder: Callable[[], Engine]) -> None:
-        """`finder` loads the engine that finds faces, and is only called for a frame without a box."""
+        super().__init__(finder)
         self.weights_sha256 = sha256_of(file)
-        self._finder = finder
-        self._device = (
-            "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
-        )
-        self._has_bfloat16 = self._device == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-        self._network = read_network(file).to(self._device)
-        self._network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.network = _network(file, self.weights_sha256)
+        self._of_study: dict[Hashable, FanEngine] = {}
+        self.is_lossless = False
+        self._start_afresh()
 
-    def locate(
-        self, frames: Sequence[Pixels], boxes: Sequence[Box | None] | None = None
-    ) -> list[Face | None]:
-        given = [None] * len(frames) if boxes is None else boxes
-        boxed = [
-            (index, box)
-            for index, (pixels, given_box) in enumerate(zip(frames, given, strict=True))
-            if (box := self._find_box(pixels) if given_box is None else given_box) is not None
-        ]
-        faces: list[Face | None] = [None] * len(frames)
-        size = BATCH_FACES[self._device]
-        for start in range(0, len(boxed), size):
-            batch = boxed[start : start + size]
-            crops, bounds = zip(*(_crop(frames[index], box) for index, box in batch), strict=True)
-            for (index, _), heatmaps, (corner, extent) in zip(
-                batch, self._heatmaps(crops), bounds, strict=True
-            ):
-                shares, heights = peaks(heatmaps)
-                faces[index] = Face(corner + shares * extent - 0.5, heights.clip(0, 1))
+    def _start_afresh(self) -> None:
+        self.way = FULL
+        self.faces_by_method: Counter[str] = Counter()
+        # For each face, a trial in each precision.
+        self._trials: deque[list[Trial]] = deque(maxlen=KEPT_TRIALS)
+        self._since_trial = self._without_quick = 0
+        self._samples: list[Crop] = []
+        self._has_calibrated = False
+
+    def for_study(self, study: Hashable) -> "FanEngine":
+        """The same network, with shortcuts that are tested on this study's faces alone."""
+        if study not in self._of_study:
+            self._of_study[study] = copy.copy(self)
+            self._of_study[study]._start_afresh()
+        return self._of_study[study]
+
+    def lossless(self) -> Self:
+        engine = copy.copy(self)
+        engine.is_lossless = True
+        return engine
+
+    def in_boxes(self, boxed: Sequence[tuple[Pixels, Box]]) -> list[Face]:
+        crops = [Crop.of(pixels, box) for pixels, box in boxed]
+        if self.is_lossless:
+            return [full for _, full in self._both_ways(crops, quick=False)]
+        faces: list[Face] = []
+        while crops:
+            if len(self._trials) < FIRST_TRIALS or self._since_trial >= TRIAL_EVERY_FACES:
+                count = max(1, FIRST_TRIALS - len(self._trials))
+                faces += self._tried(crops[:count])
+            else:
+                count = TRIAL_EVERY_FACES - self._since_trial
+                faces += self._the_quick_way(crops[:count])
+            self._consider_calibrating(crops[:count])
+            del crops[:count]
+        self.faces_by_method.update(face.method for face in faces)
         return faces
 
-    def _find_box(self, pixels: Pixels) -> Box | None:
-        (face,) = self._finder().locate([pixels])
-        return None if face is None else box_around(face.points)
-
-    def _heatmaps(self, crops: Sequence[Pixels]) -> list[Heatmaps]:
-        """Half precision is over twice as quick, and good enough unless it might tip a close call."""
-        if not self._has_bfloat16:
-            return list(self._run(crops))
-        with torch.autocast("cpu", torch.bfloat16):
-            quick = self._run(crops)
+    def _both_ways(self, crops: list[Crop], *, quick: bool) -> list[tuple[Face, Face]]:
+        """Each face from one pass, and from that and its mirror image's."""
+        inputs = [crop.as_input(mirrored=mirrored) for crop in crops for mirrored in (False, True)]
+        maps = self.network.run(inputs, quick=quick)
         return [
-            self._run([crop])[0] if has_close_call(maps) else maps
-            for crop, maps in zip(crops, quick, strict=True)
+            (crop.face(straight), crop.face(straight, mirrored, self._method(quick, mirrored=True)))
+            for crop, straight, mirrored in zip(crops, maps[::2], maps[1::2], strict=True)
         ]
 
-    @torch.inference_mode()
-    def _run(self, crops: Sequence[Pixels]) -> Heatmaps:
-        """(faces, 68, 64, 64): the mean over each crop and its mirror image, which is the package's way."""
-        plain = torch.from_numpy(np.stack(crops)).to(self._device)
-        both = torch.cat([plain, plain.flip(2)]).permute(0, 3, 1, 2) / 255
-        straight, mirrored = self._network(both)[-1].float().chunk(2)
-        return ((straight + mirrored[:, list(MIRROR)].flip(3)) / 2).cpu().numpy()
+    def _tried(self, crops: list[Crop]) -> list[Face]:
+        """The full network's faces, after noting how near each shortcut comes to them."""
+        precisions = (False, True) if self.network.quick_is_ready else (False,)
+        results = {quick: self._both_ways(crops, quick=quick) for quick in precisions}
+        faces = [full for _, full in results[False]]
+        for at, full in enumerate(faces):
+            self._trials.append([Trial.of(*results[quick][at], full, quick=quick) for quick in precisions])
+        self._since_trial = 0
+        self.way = quickest_way([trial for trials in self._trials for trial in trials])
+        return faces
+
+    def _the_quick_way(self, crops: list[Crop]) -> list[Face]:
+        quick = self.way.quick
+        straight = self.network.run([crop.as_input() for crop in crops], quick=quick)
+        method = self._method(quick, mirrored=False)
+        faces = [crop.face(maps, method=method) for crop, maps in zip(crops, straight, strict=True)]
+        unsure = [at for at, face in enumerate(faces) if not sureness(face) >= self.way.mirror_below]
+        mirrored = self.network.run([crops[at].as_input(mirrored=True) for at in unsure], quick=quick)
+        for at, maps in zip(unsure, mirrored, strict=True):
+            faces[at] = crops[at].face(straight[at], maps, self._method(quick, mirrored=True))
+        self._since_trial += len(crops)
+        return faces
+
+    def _consider_calibrating(self, crops: list[Crop]) -> None:
+        """Once, when there is no quick network or another study's does not suit. Later faces test it."""
+        if self.way.quick or self._has_calibrated:
+            self._samples = []
+            return
+        for crop in crops:
+            if self._without_quick % (CALIBRATE_AFTER_FACES // CALIBRATION_FACES) == 0:
+                self._samples.append(crop)
+            self._without_quick += 1
+        if self._without_quick >= CALIBRATE_AFTER_FACES:
+            self.network.calibrate([crop.as_input() for crop in self._samples[:CALIBRATION_FACES]])
+            for engine in [self, *self._of_study.values()]:
+                engine.way = FULL
+                engine._trials.clear()
+            self._has_calibrated = True
+
+    def _method(self, quick: bool, *, mirrored: bool) -> str:
+        shortcuts = [self.network.quick_name] * quick + ["no mirror"] * (not mirrored)
+        return ", ".join(shortcuts) or FULL_METHOD
 
 
-def _crop(pixels: Pixels, box: Box) -> tuple[Pixels, tuple[Floats, Floats]]:
-    """The package's crop, with the corner and the extent of the whole pixels that it was cut from."""
-    check_box(box, pixels.shape[1], pixels.shape[0])
-    x1, y1, x2, y2 = box
-    centre = np.array([(x1 + x2) / 2, (y1 + y2) / 2 - (y2 - y1) * published.CENTER_Y_OFFSET])
-    scale = (x2 - x1 + y2 - y1) / published.REFERENCE_SCALE
-    size = float(published.CROP_RESOLUTION)
-    first, last = (published.transform([at, at], centre, scale, size, True).numpy() for at in (1, size))
-    return published.crop(pixels, centre, scale), (first.astype(float), (last - first).astype(float))
+def _network(file: Path, sha256: str) -> "OnnxFan | TorchFan":
+    # Only torch knows for sure whether there is a GPU, and it takes seconds to load.
+    if sys.platform == "darwin" or shutil.which("nvidia-smi"):
+        from annotator.vision.engines.fan_torch import TorchFan, best_device
 
-
-def peaks(heatmaps: Heatmaps) -> tuple[Floats, Floats]:
-    """Each map's peak as shares (n, 2) of its width and height, and the peak's height (n,).
-
-    A parabola through the logarithms of the highest cell and its two neighbours is exact for a Gaussian.
-    """
-    count, size, _ = heatmaps.shape
-    maps = np.arange(count)
-    rows, columns = np.divmod(heatmaps.reshape(count, -1).argmax(axis=1), size)
-    shares = []
-    for lines, at in ((heatmaps[maps, rows], columns), (heatmaps[maps, :, columns], rows)):
-        logs = np.log(np.maximum(lines, 1e-6, dtype=float))
-        before, top, after = (logs[maps, (at + step).clip(0, size - 1)] for step in (-1, 0, 1))
-        shift = (after - before) / np.maximum(2 * (2 * top - before - after), 1e-12)
-        shares.append((at + 0.5 + np.where((at > 0) & (at < size - 1), shift, 0)) / size)
-    return np.stack(shares, axis=1), heatmaps[maps, rows, columns].astype(float)
-
-
-def has_close_call(heatmaps: Heatmaps) -> bool:
-    """Whether any map comes near its maximum somewhere other than beside it."""
-    tops = heatmaps.max(axis=(1, 2), keepdims=True)
-    near_top = heatmaps >= tops - CLOSE_CALL * np.abs(heatmaps).max(axis=(1, 2), keepdims=True)
-    for lines in (near_top.any(axis=1), near_top.any(axis=2)):
-        spans = lines.shape[1] - lines[:, ::-1].argmax(axis=1) - lines.argmax(axis=1)
-        if spans.max() > 2:
-            return True
-    return False
+        if best_device() != "cpu":
+            return TorchFan(file, best_device())
+    return OnnxFan(file, sha256)

@@ -1,6 +1,6 @@
 """What every engine takes and gives."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -25,6 +25,14 @@ class Engine(Protocol):
     name: str
     weights_sha256: str
 
+    def for_study(self, study: Hashable) -> "Engine":
+        """The engine to use on one study's frames, on which it then checks its shortcuts."""
+        return self
+
+    def lossless(self) -> "Engine":
+        """The engine without any shortcut, for measuring it."""
+        return self
+
     def locate(
         self, frames: Sequence[Pixels], boxes: Sequence[Box | None] | None = None
     ) -> list[Face | None]:
@@ -35,7 +43,8 @@ class Engine(Protocol):
 
 
 def box_around(points: NDArray[np.floating]) -> Box:
-    (x1, y1), (x2, y2) = points.min(axis=0).tolist(), points.max(axis=0).tolist()
+    """Points that are NaN are left out."""
+    (x1, y1), (x2, y2) = np.fmin.reduce(points).tolist(), np.fmax.reduce(points).tolist()
     return x1, y1, x2, y2
 
 

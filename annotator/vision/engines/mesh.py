@@ -10,7 +10,7 @@ from annotator.core.geometry import point_errors_pct
 from annotator.core.scheme import MIRROR, POINT_COUNT
 from annotator.vision import weights
 from annotator.vision.engines.finding import FaceFinder
-from annotator.vision.engines.interface import Box, Face, Floats, Pixels, check_box
+from annotator.vision.engines.interface import Box, Engine, Face, Floats, Pixels, check_box
 from annotator.vision.engines.networks import Mesh
 from annotator.vision.engines.point_map import FILE, LevelFace, PointMap
 from annotator.vision.engines.window import Window
@@ -21,7 +21,7 @@ CLOSE_PCT = 2
 SURROUNDINGS, SURROUNDINGS_PX = 1.25, 400
 
 
-class MeshEngine:
+class MeshEngine(Engine):
     name = "mesh"
 
     def __init__(self, folder: Path) -> None:

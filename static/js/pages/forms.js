@@ -36,7 +36,7 @@ onHtmx("afterRequest", ({ elt, xhr, successful, requestConfig }) => {
 });
 
 document.addEventListener("submit", (event) => {
-  const question = event.target instanceof HTMLFormElement && event.target.dataset.confirm;
+  const question = event.submitter?.dataset.confirm ?? (event.target instanceof HTMLFormElement && event.target.dataset.confirm);
   if (question && !confirm(question)) event.preventDefault();
 });
 

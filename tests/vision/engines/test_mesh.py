@@ -11,7 +11,7 @@ from annotator.core.geometry import box_diagonal, nrmse_pct, point_errors_pct
 from annotator.vision.engines.catalog import load_engine
 from annotator.vision.engines.interface import box_around
 from annotator.vision.engines.window import Window
-from fitting.distortions import pulled
+from annotator.vision.training.distortions import pulled
 from fitting.faces import labelled_faces
 from tests.support.engines import PORTRAIT_BOX, portrait
 

@@ -54,7 +54,7 @@ def with_jaw_dropped(pixels: Pixels, points: Floats, gaps: float) -> tuple[Pixel
     return _morphed(pixels, points, moved, near=moved[[2, 8, 14]]), moved
 
 
-def distorted(pixels: Pixels, points: Floats, random: np.random.Generator) -> tuple[Pixels, Floats]:
+def clinical(pixels: Pixels, points: Floats, random: np.random.Generator) -> tuple[Pixels, Floats]:
     shut = random.choice(6)
     for side in {0: [0], 1: [1], 2: [0, 1]}.get(int(shut), []):
         pixels, points = with_eye_shut(pixels, points, side, min(random.uniform(0.5, 1.4), 0.95))
@@ -64,6 +64,12 @@ def distorted(pixels: Pixels, points: Floats, random: np.random.Generator) -> tu
         if random.random() < 0.45:
             shift = random.uniform(-1, 1, 2) * furthest * box_diagonal(points)
             pixels, points = pulled(pixels, points, point, shift, reach=random.uniform(0.055, 0.09))
+    return pixels, points
+
+
+def distorted(pixels: Pixels, points: Floats, random: np.random.Generator) -> tuple[Pixels, Floats]:
+    """As clinical, and then blurred, dimmed and noisy."""
+    pixels, points = clinical(pixels, points, random)
     if random.random() < 0.3:
         pixels = np.asarray(cv2.GaussianBlur(pixels, (0, 0), random.uniform(0.5, 2)))
     noise = random.standard_normal((*pixels.shape[:2], 1), np.float32) * random.uniform(0, 4)
@@ -79,6 +85,8 @@ def _morphed(pixels: Pixels, points: Floats, moved: Floats, near: Floats) -> Pix
         (near.min(axis=0) - margin).clip(0).astype(int),
         (near.max(axis=0) + margin).astype(int),
     )
+    if min(right - left, bottom - top) < 2:
+        return pixels  # That part lies outside the picture.
     pins = np.array([(x, y) for x in (left, (left + right) / 2, right) for y in (top, bottom)])
     inside = ((moved > (left, top)) & (moved < (right, bottom))).all(axis=1)
     back = LinearNDInterpolator(

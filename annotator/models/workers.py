@@ -1,1 +1,0 @@
-"""The workers that are alive."""
