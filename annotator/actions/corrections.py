@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from annotator.actions.audit import record
 from annotator.actions.corrected_starts import level_picture_of
-from annotator.actions.jobs import Progress, queue_job
+from annotator.actions.jobs import Progress, hurry, queue_job
 from annotator.actions.locks import lock_study
 from annotator.core.errors import BadInput
 from annotator.core.scheme import POINT_COUNT
@@ -24,7 +24,11 @@ if TYPE_CHECKING:
 
 
 def queue_learning(study: Study) -> None:
+    """It takes seconds, and helps most at the start, when hours of pre-labelling may be waiting."""
+    jobs = study.jobs.filter(kind=Job.Kind.LEARN)
+    jobs.exclude(state__in=Job.UNDER_WAY).delete()
     queue_job(Job.Kind.LEARN, study)
+    hurry(jobs)
 
 
 def queue_learning_if_due(study: Study) -> None:
@@ -34,7 +38,6 @@ def queue_learning_if_due(study: Study) -> None:
 
 @transaction.atomic
 def request_learning(study: Study, *, by: User) -> None:
-    study.jobs.filter(kind=Job.Kind.LEARN).exclude(state__in=Job.UNDER_WAY).delete()
     record(by, "learning.requested", study)
     queue_learning(study)
 

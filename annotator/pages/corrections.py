@@ -56,6 +56,7 @@ def _context(admin: Member) -> dict[str, Any]:
         for one in corrections.versions(study.pk)
     ]
     is_current = (learning.engine, learning.weights_sha256) == (study.engine, weights)
+    unfinished = study.jobs.filter(kind=Job.Kind.LEARN).exclude(state=Job.State.DONE)
     return {
         "member": admin,
         "tab": "engines",
@@ -67,7 +68,7 @@ def _context(admin: Member) -> dict[str, Any]:
         "curve": learning_curve(learning.figures) if learning.figures else None,
         "faces": corrections.submitted_faces(study, weights),
         "next_step": corrections.next_step(learning, weights),
-        "job": study.jobs.filter(kind=Job.Kind.LEARN).last(),
+        "job": unfinished.filter(state__in=Job.UNDER_WAY).last() or unfinished.last(),
         "versions": versions,
         "in_use": corrections.versions(study.pk).filter(pk__in=usable, in_use=True).first(),
     }

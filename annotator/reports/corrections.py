@@ -116,7 +116,7 @@ def _was_corrected(work: Assignment) -> bool:
 
 
 def _says_nothing(answer: dict[str, Any], behind: Sequence[Assignment]) -> bool:
-    """A start that was accepted as it stood is evidence only if it was the engine's own."""
+    """A start that was accepted as it stood is evidence only if it was an engine's own."""
     shown = [one.start_points for one in behind if _was_corrected(one) or not one.pre_label]
     return bool(
         answer["points"] in shown

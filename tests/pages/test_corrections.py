@@ -211,6 +211,8 @@ def test_the_frames_that_someone_is_about_to_open_go_first(study):
     assert order() == [2, 1, 0]
     assert "being prepared" in client.get(url).text
     assert order() == [1, 2, 0]
+    page(study, learn="")
+    assert claim_job("engines").kind == Job.Kind.LEARN
     assert claim_job("engines").recording == later.recording
     assert client_for(make_member(study, "annotator")).get(url).status_code == 404
 
