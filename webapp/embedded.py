@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 from annotator.actions.demo import start_demo
 from annotator.actions.links import issue_sign_in
 from annotator.actions.people import ensure_owner
+from annotator.actions.presence import note_address
 from annotator.core.errors import BadInput
 from annotator.management.database import migrate
 from annotator.models import Job, Study, User
@@ -69,6 +70,8 @@ def run_embedded(listening: Listening, *, demo: bool) -> None:
                 threading.Thread(target=fetch_engines, daemon=True).start()
                 if demo and (study := start_demo(owner)):
                     wait_for_demo(study)
+                with suppress(OSError):  # A full disk.
+                    note_address(listening.address)
                 announce(listening, owner)
                 connection.close()
                 server.serve()

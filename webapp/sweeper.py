@@ -8,6 +8,7 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.db import close_old_connections, connection
 
 from annotator.actions.jobs import sweep_jobs
+from annotator.actions.leftovers import forget_leftovers
 from annotator.actions.presence import NOTED_EVERY_S, forget_the_absent, note_presence
 from annotator.actions.uploads import forget_abandoned_files
 from annotator.actions.withdrawals import finish_erasures
@@ -47,6 +48,6 @@ def start_sweeping(stopping: threading.Event, *more_chores: Chore) -> None:
         (0, NOTED_EVERY_S, note_the_scheduler),
         (SWEEP_EVERY_S, SWEEP_EVERY_S, sweep_jobs, *more_chores),
         (SWEEP_EVERY_S, SWEEP_EVERY_S, forget_abandoned_files, finish_erasures),
-        (60, HOUR_S, forget_the_absent, forget_ended_sessions),
+        (60, HOUR_S, forget_the_absent, forget_ended_sessions, forget_leftovers),
     ):
         threading.Thread(target=_repeat, args=(stopping, *round_), daemon=True).start()

@@ -29,6 +29,18 @@ def note_absence(role: str, pid: int) -> None:
     _file(role, pid).unlink(missing_ok=True)
 
 
+def note_address(address: str) -> None:
+    presence_folder().mkdir(exist_ok=True)
+    (presence_folder() / "address").write_text(address)
+
+
+def served_address() -> str | None:
+    """Where `facegold serve` last ran on this data folder, for a command that prints a link."""
+    with suppress(FileNotFoundError):
+        return (presence_folder() / "address").read_text()
+    return None
+
+
 def forget_the_absent(after_s: float = FORGOTTEN_AFTER_S) -> None:
     for file in presence_folder().glob("*@*"):
         with suppress(FileNotFoundError):

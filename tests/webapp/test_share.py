@@ -4,6 +4,7 @@ import hashlib
 import re
 import socket
 import ssl
+import subprocess
 from datetime import timedelta
 from functools import partial
 
@@ -14,7 +15,7 @@ from playwright.sync_api import expect
 
 from tests.support.browser import new_page
 from tests.support.deployment import script_client
-from tests.support.server import Server, separate_environment
+from tests.support.server import FACEGOLD, Server, separate_environment
 from webapp import certificates
 from webapp.cli import main
 
@@ -78,8 +79,10 @@ def test_a_supplied_certificate_serves_https_alone_and_a_silent_client_holds_nob
         plain = script_client().get(server.links["Admin"].replace("https:", "http:"))
         assert (plain.status_code, plain.text) == (400, f"facegold needs HTTPS: {server.url}\n")
 
+        link = subprocess.check_output([*FACEGOLD, "link", "admin"], env=environment, text=True).strip()
+        assert link.startswith(f"{server.url}/link/")
         with socket.create_connection(("127.0.0.1", server.port)) as silent:
-            assert "Your studies" in script_client(tmp_path / "lab.crt").get(server.links["Admin"]).text
+            assert "Your studies" in script_client(tmp_path / "lab.crt").get(link).text
             # The server has not given up on it yet, so it did not wait for that.
             silent.setblocking(False)
             with pytest.raises(BlockingIOError):
