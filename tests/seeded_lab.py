@@ -1,11 +1,9 @@
 """python -m tests.seeded_lab: fill an empty data folder, and print who is who in it as JSON."""
 
 import json
-import os
 
 import django
 
-os.environ["DJANGO_SETTINGS_MODULE"] = "webapp.settings"
 django.setup()
 
 from django.conf import settings  # noqa: E402

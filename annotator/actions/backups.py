@@ -16,11 +16,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import DatabaseError, connection, transaction
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from filelock import FileLock, Timeout
 
+from annotator.actions.audit import record
 from annotator.actions.leftovers import remove
 from annotator.actions.table_copies import attached, copy_tables, is_behind, migrate_scratch
 from annotator.core.errors import BadInput
@@ -28,6 +29,7 @@ from annotator.formats import backups
 from annotator.formats.backups import DATABASE_COPY, FILES, LISTING, Backup, Entry, Progress
 from annotator.formats.data_folders import DATABASE, EARLIER_DATABASES, Stamp, stored_files
 from annotator.formats.manifest import Finding
+from annotator.models import User
 from annotator.reports.holdings import Holdings, whose
 from annotator.vision.atomic import UNFINISHED, flush
 
@@ -217,6 +219,9 @@ def make_backup(place: Path, step: Step, *, full: bool = False) -> tuple[Backup,
         backup = Backup(folder, moment, lab_mark(), database, dict(sorted(mirror.entries.items())), faults)
         backup.write_listing()
     backup.folder = final
+    # A backup is most wanted when the data's own disk is full, and the log then takes nothing.
+    with suppress(DatabaseError):
+        record(None, "backup.made", User(), faults=len(faults))
     return backup, database.size + sum(mirror.entries[name].size for name in mirror.copied)
 
 

@@ -14,7 +14,7 @@ ABANDONED_AFTER_S = 24 * 3600
 
 def remove(path: Path) -> None:
     with suppress(FileNotFoundError):
-        shutil.rmtree(path) if path.is_dir() else path.unlink()
+        shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
 
 
 def forget_leftovers() -> None:

@@ -135,8 +135,12 @@ class _Arrivals:
         return backups.damage_at(self.source / name, name)
 
     def fetch(self, step: Step) -> list[Finding]:
-        with step("Copying files") as progress:
-            return list(filter(None, backups.for_each_file(self._fetch, self.files, progress).values()))
+        try:
+            with step("Copying files") as progress:
+                return list(filter(None, backups.for_each_file(self._fetch, self.files, progress).values()))
+        except OSError as error:
+            place = error.filename or settings.DATA_DIR
+            raise BadInput(f"{place}: {error.strerror}. {UNCHANGED}") from error
 
     def discard(self) -> None:
         for copy in self.waiting.values():

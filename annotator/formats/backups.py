@@ -164,16 +164,21 @@ def copy_sqlite(source: Path, target: Path) -> None:
     flush(target)
 
 
-def database_damage(path: Path) -> str | None:
+def damage_in(database: sqlite3.Connection) -> str | None:
     try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)) as database:
-            if (state := database.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
-                return " ".join(state.split())
-            if dangling := database.execute("PRAGMA foreign_key_check").fetchone():
-                return f"a row of {dangling[0]} refers to one that {dangling[2]} lacks"
+        if (state := database.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
+            return " ".join(state.split())
+        if dangling := database.execute("PRAGMA foreign_key_check").fetchone():
+            return f"a row of {dangling[0]} refers to one that {dangling[2]} lacks"
     except sqlite3.DatabaseError as error:
         return str(error)
     return None
+
+
+def database_damage(path: Path) -> str | None:
+    """Of a copy that nobody writes to. It may lie on a read-only disk."""
+    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)) as database:
+        return damage_in(database)
 
 
 def damage_at(path: Path, name: str) -> Finding:

@@ -26,10 +26,8 @@ def backup(place: Path, keep: int | None, full: bool) -> None:
     open_database()
     from django.template.defaultfilters import filesizeformat
 
-    from annotator.actions.audit import record
     from annotator.actions.backups import keep_newest, make_backup
     from annotator.management.verify import show_findings
-    from annotator.models import User
     from annotator.reports.agreement.table import counted
 
     try:
@@ -50,4 +48,3 @@ def backup(place: Path, keep: int | None, full: bool) -> None:
         )
     for folder in keep_newest(made, keep) if keep else ():
         click.echo(f"Removed {folder}")
-    record(None, "backup.made", User())

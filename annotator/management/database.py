@@ -1,11 +1,14 @@
 """What the commands that work on stored data have in common."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
 
 from annotator.core.errors import BadInput
+from annotator.core.outages import DISK_FULL, is_disk_full
 from annotator.formats.data_folders import DATABASE, MOVED, RESTORING
 from annotator.management.folders import data_folder
 
@@ -39,22 +42,31 @@ def _check_usable() -> None:
         raise BadInput(f"{folder}: its database has moved to PostgreSQL. Set DATABASE_URL to use it.")
 
 
+@contextmanager
+def _opening() -> Iterator[None]:
+    from django.db import DatabaseError
+
+    try:
+        yield
+    except DatabaseError as error:
+        cause = DISK_FULL if is_disk_full(error) else str(error).splitlines()[0]
+        raise BadInput(f"The database cannot be opened: {cause}") from error
+
+
 def migrate() -> None:
     from django.core.management import call_command
-    from django.db import OperationalError, connection
+    from django.db import connection
 
     from annotator.actions.backups import keep_newest, set_database_aside
     from annotator.actions.table_copies import is_behind
 
     _check_usable()
     copy = None
-    try:
+    with _opening():
         if is_behind("default") and connection.vendor == "sqlite" and connection.introspection.table_names():
             copy = set_database_aside()
             click.echo(f"Upgrading the database. A copy of it as it was is in {copy.folder}", err=True)
         call_command("migrate", verbosity=0, skip_checks=True)
-    except OperationalError as error:
-        raise BadInput(f"The database cannot be opened: {str(error).splitlines()[0]}") from error
     # Only now, or an upgrade that fails at each start would crowd out the copy from before it.
     if copy:
         keep_newest(copy, EARLIER_DATABASES_KEPT)
@@ -62,6 +74,7 @@ def migrate() -> None:
 
 def open_database(*, create: bool = False) -> None:
     import django
+    from django.db import connection
 
     _check_usable()
     is_new = is_embedded() and not (data_folder() / DATABASE).exists()
@@ -70,3 +83,5 @@ def open_database(*, create: bool = False) -> None:
     django.setup()
     if is_new:
         migrate()
+    with _opening():
+        connection.ensure_connection()

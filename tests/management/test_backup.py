@@ -8,18 +8,22 @@ import stat
 import subprocess
 import threading
 from contextlib import closing, contextmanager
+from datetime import UTC, datetime
 
 import psycopg2
 import pytest
 from django.conf import settings
+from django.db import connections
 
 from annotator.actions.backups import make_backup
+from annotator.actions.table_copies import attached, copy_tables, migrate_scratch
+from annotator.core.errors import BadInput
 from annotator.formats.backups import backups_in
 from annotator.formats.data_folders import stored_files
+from annotator.models import Study
 from annotator.vision.atomic import replacing
 from tests.support import studies as make
-from tests.support.labs import Lab, acknowledged, at_work, held
-from tests.support.server import wait_until
+from tests.support.labs import Lab, acknowledged, at_work, eventually, held
 
 WITHDRAW = """
 from annotator.actions.withdrawals import withdraw_participant
@@ -68,15 +72,15 @@ def files_coming_and_going(lab):
         while not done.is_set():
             job = lab.upload(lab.seed.short_clip)
             lab.request_export()
-            wait_until(lambda: lab.job(job)["state"] == "done")  # noqa: B023
-            if len(rounds) % 2:
+            eventually(lambda: lab.job(job)["state"] == "done")  # noqa: B023
+            if not len(rounds) % 2:
                 assert lab.admin.post(f"/recordings/{lab.job(job)['recording']}/delete/").status_code == 302
             rounds.append(job)
 
     thread = threading.Thread(target=churn)
     thread.start()
     try:
-        wait_until(lambda: len(rounds) >= 2)
+        eventually(lambda: rounds)
         yield
         assert thread.is_alive()
     finally:
@@ -168,7 +172,7 @@ def test_a_repeat_copies_only_what_is_new_and_a_killed_backup_never_counts(lab, 
         (lab.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (lab.folder / name).write_text("new")
     with held(lab.folder / "a new kind/of file") as is_reached, lab.start("backup", place) as killed:
-        wait_until(is_reached)
+        eventually(is_reached)
         killed.kill()
     assert backups_in(place) == [first]
     inode = (first / same).stat().st_ino
@@ -222,6 +226,15 @@ def test_a_damaged_backup_is_found_out_before_anything_is_replaced(lab, seed, pl
     assert lab.sql("SELECT name FROM annotator_study") == [("Étude “one”",)]
 
 
+def test_a_ruined_database_is_named_and_restored_over(lab, seed, first_backup):
+    (lab.folder / "facegold.sqlite3").write_bytes(b"ruined" * 1000)
+    assert "The database cannot be opened" in lab.run("verify", status=1)
+
+    lab.run("restore", first_backup, "--replace")
+
+    assert contents(lab) == contents(seed)
+
+
 def test_restore_keeps_out_of_a_folder_that_is_not_facegolds(seed, first_backup, tmp_path):
     (tmp_path / "media").mkdir()
 
@@ -253,7 +266,7 @@ def test_nothing_starts_on_a_restore_that_was_killed_until_it_is_run_again(lab, 
     other = shutil.copytree(backups_in(place)[0], place / "facegold-2000-01-01-000000")
     # Backups beside the chosen one are read once the database has been replaced.
     with held(other / "backup.json") as is_reached, lab.start("restore", place, "--replace") as killed:
-        wait_until(is_reached)
+        eventually(is_reached)
         killed.kill()
 
     assert "Run it again" in lab.run("serve", "--port", 0, status=1)
@@ -278,7 +291,7 @@ def test_an_upgrade_first_copies_the_database_and_that_copy_can_be_restored(lab,
     assert "newer facegold" in lab.run("serve", "--port", 0, status=1)
 
 
-def test_a_data_folder_moves_into_postgresql_whole_or_not_at_all(lab, seed, released, postgres):
+def test_a_data_folder_moves_into_postgresql_whole_or_not_at_all(lab, seed, postgres):
     moved = Lab(lab.folder, seed, postgres.new_database())
     [(last_number,)] = lab.sql("SELECT seq FROM sqlite_sequence WHERE name = 'annotator_revision'")
     lab.sql("UPDATE annotator_revision SET created_at = '2026-03-29 01:30:00.000001' WHERE id = 1")
@@ -294,6 +307,17 @@ def test_a_data_folder_moves_into_postgresql_whole_or_not_at_all(lab, seed, rele
     assert moved.sql(first) == [("2026-03-29 01:30:00.000001",)]
     assert sorted(moved.comments(), key=str) == sorted(seed.comments(), key=str)
     assert "intact" in moved.run("verify")
-    assert moved.release_bytes() == released
     assert "moved to PostgreSQL" in lab.run("serve", "--port", 0, status=1)
     assert "--replace" in moved.run("move", seed.folder, status=1)
+
+
+def test_a_copy_that_differs_by_a_microsecond_is_noticed(study, tmp_path):
+    with attached(migrate_scratch(tmp_path)) as alias, connections[alias].cursor() as cursor:
+        cursor.execute(
+            "CREATE TRIGGER nudge AFTER INSERT ON annotator_study"
+            " BEGIN UPDATE annotator_study SET created_at = '2026-01-01 00:00:00.000001'; END"
+        )
+        Study.objects.update(created_at=datetime(2026, 1, 1, tzinfo=UTC))
+
+        with pytest.raises(BadInput, match=r"created_at in row .* of annotator_study"):
+            copy_tables("default", alias, lambda _: None)

@@ -21,11 +21,17 @@ from tests.support.server import FACEGOLD, ROOT, Server, separate_environment, w
 from tests.support.services import Service, children_of, free_port, run_sql
 from tests.support.studies import rating_answer
 
+SAVE_EVERY_S = 0.25
 ASK_SQLITE = """
 import json, sqlite3, sys
 with sqlite3.connect(sys.argv[1], timeout=60) as database:
     print(json.dumps(database.execute(sys.argv[2]).fetchall()))
 """
+
+
+def eventually(condition, every_s=0.2):
+    """For what takes several processes, some of them niced, on a machine that may be busy."""
+    return wait_until(condition, 240, every_s)
 
 
 class Person(requests.Session):
@@ -42,14 +48,14 @@ class Person(requests.Session):
 class Rater(threading.Thread):
     """Saves without end, and sends a save again until it is acknowledged, as the tools do."""
 
-    def __init__(self, send, pause_s=0.1):
+    def __init__(self, send):
         super().__init__(daemon=True)
-        self.send, self.pause_s, self.done = send, pause_s, threading.Event()
+        self.send, self.done = send, threading.Event()
         self.acknowledged, self.refusals = [], []
 
     def run(self):
         key, revision = uuid.uuid4(), None
-        while not self.done.wait(self.pause_s):
+        while not self.done.wait(SAVE_EVERY_S):
             # Only the kill of a server raises this.
             with suppress(requests.RequestException):
                 body = {"key": str(key), "based_on": revision or 0, "answer": rating_answer(comment=key.hex)}
@@ -79,7 +85,7 @@ def at_work(raters):
 
 def wait_for_saves(raters):
     before = [len(rater.acknowledged) for rater in raters]
-    wait_until(lambda: all(len(one.acknowledged) > count for one, count in zip(raters, before, strict=True)))
+    eventually(lambda: all(len(one.acknowledged) > count for one, count in zip(raters, before, strict=True)))
 
 
 def acknowledged(raters):
@@ -102,6 +108,7 @@ class Lab:
         self.folder, self.seed, self.database_url = folder, seed, database_url
         self.prefix, self.files = (disk.prefix, disk.outside(folder)) if disk else ([], folder)
         self.environment = separate_environment(folder) | {"FACEGOLD_OFFLINE": "1"}
+        self.environment["DJANGO_SETTINGS_MODULE"] = "webapp.settings"
         self.environment["FACEGOLD_MODELS"] = str(folder.parent / "no-models")
         self.environment |= {"DATABASE_URL": database_url} if database_url else {}
 
@@ -125,8 +132,7 @@ class Lab:
 
     def python(self, code):
         command = [*self.prefix, sys.executable, "-P", "-c", f"import django; django.setup()\n{code}"]
-        environment = self.environment | {"DJANGO_SETTINGS_MODULE": "webapp.settings"}
-        return subprocess.check_output(command, env=environment, text=True)
+        return subprocess.check_output(command, env=self.environment, text=True)
 
     def sql(self, statement):
         if self.database_url:
@@ -155,7 +161,7 @@ class Lab:
                 server = Server(environment=self.environment, command=[*self.prefix, *FACEGOLD])
                 self.services, self.url = {"web": stack.enter_context(server)}, server.url
             self.admin = Person(self.url, self.seed.facts["admin"])
-            wait_until(self.is_up)
+            eventually(self.is_up)
             yield self
 
     def _start_services(self, stack, redis):

@@ -25,11 +25,11 @@ ROOT = Path(__file__).resolve().parents[2]
 FACEGOLD = (sys.executable, "-P", "-m", "webapp")
 
 
-def wait_until(condition, timeout_s=60):
+def wait_until(condition, timeout_s=60, every_s=0.03):
     deadline = time.monotonic() + timeout_s
     while not (outcome := condition()):
         assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.03)
+        time.sleep(every_s)
     return outcome
 
 

@@ -4,7 +4,6 @@ import json
 import os
 import signal
 import sys
-import time
 import uuid
 from collections import Counter
 from contextlib import contextmanager, suppress
@@ -14,8 +13,7 @@ import pytest
 from redis import Redis as RedisClient
 
 from annotator.core.outages import DATABASE_AWAY, DISK_FULL
-from tests.support.labs import Lab, acknowledged, at_work, held, wait_for_saves
-from tests.support.server import wait_until
+from tests.support.labs import Lab, acknowledged, at_work, eventually, held, wait_for_saves
 from tests.support.services import Postgres, Redis, Service, running_postgres
 
 VISIBILITY_TIMEOUT_S = 5
@@ -42,7 +40,7 @@ def exporting(lab):
     """An export has written half of its zip, and gets no further until the block ends."""
     with held(lab.files / lab.seed.facts["folders"][1] / "proxy.mp4") as is_reached:
         lab.request_export()
-        wait_until(is_reached)
+        eventually(is_reached)
         assert list(lab.files.glob("media/*/exports/*.partial"))
         yield
 
@@ -52,7 +50,7 @@ def in_the_middle(lab):
     """So has an ingest of its video. Gives that job."""
     with exporting(lab):
         job = lab.upload(lab.seed.long_clip)
-        wait_until(lambda: list(lab.files.glob("media/*/*/proxy.mp4.*.partial")))
+        eventually(lambda: list(lab.files.glob("media/*/*/proxy.mp4.*.partial")), every_s=0.01)
         os.kill(reader := lab.worker("media"), signal.SIGSTOP)
         try:
             yield job
@@ -69,7 +67,7 @@ def jobs_in(lab, *states):
 
 def assert_recovered(lab, raters, ingest):
     wait_for_saves(raters)
-    wait_until(lambda: time.sleep(0.2) or not jobs_in(lab, "queued", "running", "failed", "refused"), 90)
+    eventually(lambda: not jobs_in(lab, "queued", "running", "failed", "refused"))
     recording = lab.admin.get(f"/api/recordings/{lab.job(ingest)['recording']}/").json()
     assert recording["frame_count"] == 400
     [(export,)] = lab.sql("SELECT id FROM annotator_export")
@@ -109,7 +107,7 @@ def test_a_server_recovers_from_kill_9(deployed, victims):
             lab.upload(lab.seed.short_clip)
             wait_for_saves(raters)
         if "postgres" in victims:
-            wait_until(lambda: told(raters) and not list(lab.files.glob("media/*/*/*.partial")))
+            eventually(lambda: told(raters) and not list(lab.files.glob("media/*/*/*.partial")))
             assert DATABASE_AWAY in lab.admin.get("/").text
         for name in victims:
             lab.services[name].start()
@@ -128,10 +126,10 @@ def test_a_job_that_outlasts_the_visibility_timeout_is_delivered_again_and_runs_
         # Workers do this too, but only every hundred seconds.
         with kombu.Connection(url, transport_options=options) as broker:
             restore = broker.default_channel.qos.restore_visible
-            wait_until(lambda: restore(interval=1) or redis.zscore("unacked_index", tag) is None)
-        wait_until(lambda: not redis.llen("quick") and not redis.zcard("unacked_index"))
+            eventually(lambda: restore(interval=1) or redis.zscore("unacked_index", tag) is None)
+        eventually(lambda: not redis.llen("quick") and not redis.zcard("unacked_index"))
         assert len(list(lab.files.glob("media/*/exports/*.partial"))) == 1
-    wait_until(lambda: not jobs_in(lab, "queued", "running"))
+    eventually(lambda: not jobs_in(lab, "queued", "running"))
 
     assert lab.sql("SELECT state, attempts FROM annotator_job WHERE kind = 'export'") == [("done", 1)]
     assert len(list(lab.files.glob("media/*/exports/*"))) == 1
@@ -175,10 +173,10 @@ def test_a_full_disk_is_named_and_work_goes_on_once_there_is_room(seed, small_di
             small_disk.fill()
             return told(raters) and not list(lab.files.glob("media/*/*/*.partial"))
 
-        wait_until(is_full_for_everyone)
+        eventually(is_full_for_everyone)
         assert "disk" in lab.offer(1000).json()["detail"]
         small_disk.fill(leaving_bytes=20_000_000)
-        wait_until(lambda: jobs_in(lab, "failed") == [("export", DISK_FULL), ("ingest", DISK_FULL)])
+        eventually(lambda: jobs_in(lab, "failed") == [("export", DISK_FULL), ("ingest", DISK_FULL)])
         assert DISK_FULL in lab.admin.get(f"/studies/{seed.facts['study']}/").text
         small_disk.make_room()
 

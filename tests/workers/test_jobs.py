@@ -1,4 +1,5 @@
 import errno
+import os
 import time
 from datetime import timedelta
 
@@ -7,6 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotator.actions import jobs
+from annotator.actions.leftovers import forget_leftovers
 from annotator.actions.recordings import receive_upload
 from annotator.core.file_names import Filing
 from annotator.models import AuditEvent, Job
@@ -120,3 +122,16 @@ def test_dismissing_a_failed_upload_removes_its_file(study, failed_upload):
     make.client_for(make.admin_of(study)).post(f"/jobs/{failed_upload.pk}/dismiss/")
 
     assert (list(study.folder.iterdir()), Job.objects.count()) == ([], 0)
+
+
+def test_what_a_killed_process_was_writing_is_removed_after_a_day(settings, tmp_path):
+    settings.DATA_DIR = tmp_path
+    (tmp_path / "media/study/old.partial").mkdir(parents=True)
+    for name in ("old.partial/inner", "old.zip.1234.partial", "old.zip", "new.partial"):
+        (tmp_path / "media/study" / name).touch()
+    for path in tmp_path.glob("media/study/old*"):
+        os.utime(path, (0, time.time() - 25 * 3600))
+
+    forget_leftovers()
+
+    assert {path.name for path in tmp_path.glob("media/study/*")} == {"old.zip", "new.partial"}

@@ -15,6 +15,7 @@ from django.db import connection
 from annotator.core.checksums import sha256_of
 from annotator.core.disagreement import Answer
 from annotator.core.errors import BadInput
+from annotator.formats.backups import damage_in
 from annotator.formats.manifest import LITTER, Finding, Verdict, verify_export
 from annotator.models import Recording, ReleasedRecording
 from annotator.models.brows import brow_folder
@@ -123,12 +124,8 @@ def _is_whole_export(path: Path) -> bool:
 
 
 def verify_data_folder(progress: Callable[[float], None]) -> Verdict:
-    if connection.vendor == "sqlite":
-        with connection.cursor() as cursor:
-            if (state := cursor.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
-                return Verdict(
-                    "a data folder", 1, [Finding("altered", "the database", " ".join(state.split()))]
-                )
+    if connection.vendor == "sqlite" and (damage := damage_in(connection.connection)):
+        return Verdict("a data folder", 1, [Finding("altered", "the database", damage)])
     survey = _Survey()
     survey.everything(progress)
     return Verdict("a data folder", len(survey.checked), list(survey.findings.values()))
