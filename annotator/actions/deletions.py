@@ -1,11 +1,8 @@
 """Deleting in a way that can be undone for a while, undoing it, and purging what has expired."""
 
 import json
-import shutil
 from collections import defaultdict
 from collections.abc import Iterable
-from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from django.apps import apps
@@ -20,6 +17,7 @@ from annotator.actions.audit import record
 from annotator.actions.brows import queue_for_participant
 from annotator.actions.filing import forget_unused_participants
 from annotator.actions.jobs import queue_planning
+from annotator.actions.leftovers import remove
 from annotator.actions.locks import lock_study
 from annotator.core.errors import BadInput
 from annotator.models import Assignment, Job, Recording, Study, User
@@ -30,11 +28,9 @@ Row = dict[str, Any]
 PURGED_AT_ONCE = 10
 
 
-def remove(path: Path) -> None:
-    """A file or a folder that may be gone already. Any other failure is raised, so that it is tried again."""
-    while path.exists():
-        with suppress(FileNotFoundError):
-            shutil.rmtree(path) if path.is_dir() else path.unlink()
+def _record_outcome(by: User | None, action: str, deletion: Deletion) -> None:
+    """Under the identifier of what was deleted, like the entry of its deletion."""
+    record(by, action, Deletion(pk=deletion.subject_id, study_id=deletion.study_id), of=deletion.kind)
 
 
 def retire_numbers(study: Study, recordings: Iterable[Recording]) -> None:
@@ -147,7 +143,7 @@ def undo_deletion(deletion: Deletion, *, by: User) -> None:
         _reopen(deletion.study)
     else:
         _put_back(deletion)
-    record(by, "deletion.undone", deletion, of=deletion.kind, identifier=str(deletion.subject_id))
+    _record_outcome(by, "deletion.undone", deletion)
     deletion.delete()
 
 
@@ -156,7 +152,7 @@ def expire_now(deletion: Deletion, *, by: User) -> None:
     """The next sweep purges it."""
     _lock_unexpired(deletion)
     Deletion.objects.filter(pk=deletion.pk).update(expires_at=timezone.now())
-    record(by, "deletion.made_final", deletion, of=deletion.kind, identifier=str(deletion.subject_id))
+    _record_outcome(by, "deletion.made_final", deletion)
 
 
 def purge_study(study: Study) -> None:
@@ -181,11 +177,9 @@ def purge_expired() -> None:
             if deletion.kind != Deletion.STUDY:
                 if deletion.sha256:
                     remove(study.folder / deletion.sha256)
-                record(
-                    None, "deletion.purged", deletion, of=deletion.kind, identifier=str(deletion.subject_id)
-                )
+                _record_outcome(None, "deletion.purged", deletion)
                 deletion.delete()
                 forget_unused_participants(study)
                 continue
         purge_study(study)
-        record(None, "deletion.purged", deletion, of=deletion.kind, identifier=str(deletion.subject_id))
+        _record_outcome(None, "deletion.purged", deletion)

@@ -7,9 +7,10 @@ from django.db.models import Q
 
 from annotator.actions.agreement import queue_agreement
 from annotator.actions.corrections import queue_learning
-from annotator.actions.deletions import drop_dangling_rows, remove, retire_numbers
+from annotator.actions.deletions import drop_dangling_rows, retire_numbers
 from annotator.actions.filing import forget_unused_participants
 from annotator.actions.jobs import queue_job, queue_planning
+from annotator.actions.leftovers import remove
 from annotator.actions.scratch import remove_abandoned_scratch
 from annotator.formats.archives import check_room
 from annotator.models import AgreementReport, AuditEvent, BrowMethod, Export, Import, Job, Study, Upload

@@ -10,10 +10,11 @@ from django.db.models import Max
 
 from annotator.actions.audit import record
 from annotator.actions.brows import queue_for_participant
-from annotator.actions.deletions import remove, retire_numbers, set_aside
+from annotator.actions.deletions import retire_numbers, set_aside
 from annotator.actions.filing import check_filing, file_recording
 from annotator.actions.jobs import Progress, queue_job
 from annotator.actions.key_frames import add_key_frames
+from annotator.actions.leftovers import remove
 from annotator.actions.locks import lock_recordings, lock_study
 from annotator.actions.tracks import note_track
 from annotator.actions.uploads import check_arrived, end_upload

@@ -7,7 +7,8 @@ from django.utils import timezone
 
 from annotator.actions.agreement import queue_agreement
 from annotator.actions.audit import record
-from annotator.actions.deletions import note_deletion, remove
+from annotator.actions.deletions import note_deletion
+from annotator.actions.leftovers import remove
 from annotator.actions.locks import lock_study
 from annotator.actions.people import add_member
 from annotator.core import neuroface

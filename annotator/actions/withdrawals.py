@@ -73,6 +73,7 @@ def _apply(entry: Withdrawal) -> bool:
     if found:
         _erase(traces)
     elif not stored:
+        entry.due_at = None
         entry.save()
     if found or not stored:
         record(None, "withdrawal.applied", entry)
