@@ -106,7 +106,7 @@ def choose_engine(study: Study, key: str, *, by: User) -> StudyEngine:
 
 def _engine(study: Study) -> "Engine | None":
     try:
-        return load_study_engine(study)
+        return load_study_engine(study).for_study(study.pk)
     except MissingWeights:
         # The overview tells the admin how to supply them; annotation starts from the mean shape meanwhile.
         return None

@@ -1,16 +1,20 @@
 """Learning from corrections, as an admin and an annotator meet it."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from django.urls import reverse
 
 from annotator.actions.jobs import claim_job, queue_job
+from annotator.actions.key_frames import add_key_frames, prepare_key_frames
 from annotator.actions.withdrawals import withdraw_participant
 from annotator.models import Job, KeyFrame, PreLabel
 from annotator.models.corrections import Learning
 from annotator.models.tuning import Tuning
 from annotator.reports import corrections
 from annotator.vision import learning
+from annotator.vision.engines.mesh import MeshEngine
 from tests.support.corrections import JAW, Lab
 from tests.support.studies import (
     add_recording,
@@ -221,3 +225,15 @@ def test_the_frames_that_someone_is_about_to_open_go_first(study):
     study.jobs.update(state=Job.State.QUEUED)
     run_jobs()
     assert client.get(url, headers={"HX-Request": "true"})["HX-Refresh"] == "true"
+
+
+def test_a_pre_label_records_how_it_was_made(study, shared, models_folder, monkeypatch):
+    locate = MeshEngine.locate
+    monkeypatch.setattr(
+        MeshEngine, "locate", lambda *given: [replace(face, method="int8") for face in locate(*given)]
+    )
+    photo = add_recording(study, min((shared / "data" / "faces" / "fit").glob("*.jpg")))
+    add_key_frames(photo, [0], by=None)
+    prepare_key_frames(photo, lambda _: None)
+    assert PreLabel.objects.values_list("engine", "method", "correction").get() == ("mesh", "int8", 0)
+    assert "run as “int8”" in page(study)
