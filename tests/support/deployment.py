@@ -1,17 +1,18 @@
 """docker-compose.yml as real processes on loopback, since no Docker engine is at hand.
 
 Commands, environments and health checks come from that file, the Dockerfile and deploy/. Only what a
-container would provide is replaced: folders, host names, ports, and the PostgreSQL image's entry point.
+container would provide is replaced: folders, host names, ports, CPU shares, and the PostgreSQL image's entry point.
 """
 
 import json
+import math
 import os
 import re
 import shlex
 import subprocess
 import sys
 import tempfile
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -108,18 +109,21 @@ class Deployment:
             subprocess.run(command, env=self.environment(name), check=True, **options)
             return
         if name == "postgres":
-            process = self.postgres
-            process.command += [*command[1:], "-c", "fsync=on"]
-            process.options |= options
-        else:
-            # As root, nginx would hand its work to another user than the files' owner.
-            extra = {"redis": ["--bind", HOST], "proxy": ["-g", "user root;"] * (os.geteuid() == 0)}
-            process = Service(
-                command + extra.get(name, []), env=self.environment(name), cwd=self.folder, **options
-            )
-        self.running.setdefault(name, []).append(self.stack.enter_context(process))
-        if name == "postgres":
+            self.postgres.command += [*command[1:], "-c", "fsync=on"]
+            self.postgres.options |= options
+            self.running[name] = [self.stack.enter_context(self.postgres)]
             self._do_as_the_postgres_image()
+            return
+        # As root, nginx would hand its work to another user than the files' owner.
+        extra = {"redis": ["--bind", HOST], "proxy": ["-g", "user root;"] * (os.geteuid() == 0)}
+        options |= {"env": self.environment(name), "cwd": self.folder, "start_new_session": True}
+        service = Service(command + extra.get(name, []), **options)
+        self.stack.callback(service.kill)
+        self.running.setdefault(name, []).append(service.start())
+        # Linux weighs sessions much as it does containers: each step of niceness by a factor of 1.25.
+        niceness = min(19, round(math.log(1024 / self.services[name].get("cpu_shares", 1024), 1.25)))
+        with suppress(OSError):
+            Path(f"/proc/{service.process.pid}/autogroup").write_text(str(niceness))
 
     def _do_as_the_postgres_image(self):
         given = self.environment("postgres")
@@ -140,7 +144,8 @@ class Deployment:
                 for needed in needs[name].keys() & self.running.keys():
                     wait_until(lambda: self.is_healthy(needed), 120)  # noqa: B023
                 self.start(name)
-        wait_until(lambda: all(map(self.is_healthy, self.running)), 120)
+        # Nothing here needs the training worker, which gets no time on a busy machine.
+        wait_until(lambda: all(map(self.is_healthy, self.running.keys() - {"worker-training"})), 120)
 
     def events(self, name):
         return [json.loads(line) for line in self.log(name).splitlines()]

@@ -95,7 +95,9 @@ def test_djangos_deployment_check_is_clean(site):
 def test_two_workers_share_a_queue_and_either_can_do_its_work(site, owner, tmp_path):
     site.start("worker-media")
     wait_until(lambda: owner.send("GET", "/server/").text.count("media worker") == 2)
-    assert "No worker serves" not in owner.send("GET", "/server/").text
+    assert not re.search(
+        "No worker serves the (quick|media|engines)|not running", owner.send("GET", "/server/").text
+    )
 
     for job in [owner.upload(tmp_path / f"{frames}.mp4", frames) for frames in (11, 12, 13)]:
         owner.wait_for(job)
