@@ -97,7 +97,7 @@ def _stills(files: RecordingFiles, faces: "list[GoldFace]") -> "list[Pixels]":
 
 
 def _score(release: Release, about: StudyEngine, gold: "list[GoldRecording]", progress: Progress) -> None:
-    engine = load_study_engine(release.study, about.key).for_study(release.study_id)
+    engine = load_study_engine(release.study, about.key).lossless()
     stored = _prediction_set(release, about, engine)
     # By whom a recording showed at the freeze, and by whom it is now known to show.
     people = {str(pk) for pk in about.learned_from}
@@ -121,9 +121,6 @@ def _score(release: Release, about: StudyEngine, gold: "list[GoldRecording]", pr
                 )
                 for face, one in zip(batch, found, strict=True)
             )
-            if ways := {one.method for one in found if one} - {"", *stored.ways}:
-                stored.ways += sorted(ways)
-                stored.save(update_fields=["ways"])
             Prediction.objects.bulk_create(predictions, ignore_conflicts=True)
             progress((number + start / len(waiting)) / len(gold))
 

@@ -107,7 +107,7 @@ def _check_name(study: Study, name: str) -> None:
     if not (0 < len(name) <= MAX_NAME and name.isprintable()):
         raise BadInput(f"Predictions need a name of at most {MAX_NAME} characters on one line.")
     for title in (engine.title.casefold() for engine in study_engines(study)):
-        if name.casefold() == title or name.casefold().startswith(f"{title} tuned "):
+        if name.casefold() == title or name.casefold().startswith(f"{title} fine-tuned "):
             raise BadInput(f"“{name}” is the name of one of facegold’s engines. Choose another.")
 
 

@@ -42,6 +42,8 @@ def read_covariate_sheet(path: Path, known: set[str]) -> CovariateSheet:
         table = read_table(path, *([name] for name in PARTICIPANT_HEADINGS))
     except NoSuchTable:
         raise BadInput(f"{path}: needs a column headed participant, and one for each covariate.") from None
+    if {"covariate", "value"} <= set(table.columns):
+        raise BadInput(f"{path}: has a row for each value. It needs a column for each covariate.")
     who, when = (
         next((name for name in names if name in table.columns), "")
         for names in (PARTICIPANT_HEADINGS, HEADINGS["visit"])

@@ -163,7 +163,6 @@ class Migration(migrations.Migration):
                 ),
                 ("engine", models.CharField(blank=True, max_length=40)),
                 ("weights_sha256", models.CharField(blank=True, max_length=64)),
-                ("ways", models.JSONField(default=list)),
                 ("trained_on", models.CharField(blank=True, max_length=40)),
             ],
             options={

@@ -21,9 +21,8 @@ class PredictionSet(Opaque):
     origin = models.CharField(max_length=20, choices=Origin)
     # The engine that made them, or that fine-tuning started from. Empty for imported points.
     engine = models.CharField(max_length=40, blank=True)
+    # That engine's, before any fine-tuning.
     weights_sha256 = models.CharField(max_length=64, blank=True)
-    # How the network was run, where an engine has more than one way.
-    ways = models.JSONField(default=list)
     # The group whose faces a LTGO model was trained on.
     trained_on = models.CharField(max_length=40, blank=True)
     # The release whose gold gave an engine its boxes. Sets of any other origin serve every release.

@@ -86,21 +86,24 @@ def test_an_engine_is_flattered_by_its_own_pre_labels_and_the_report_says_by_how
 
 def test_fine_tuned_models_are_scored_only_on_people_they_never_saw(study, photos):
     release = freeze(study)
-    add_predictions(release, "old run", lambda part: 9, "loso", engine="mesh")
-    add_predictions(release, "new run", lambda part: {"HC": 1, "PS": 2}[part["group"]], "loso", engine="mesh")
-    add_predictions(release, "on HC", lambda part: 3, "ltgo", engine="mesh", trained_on="HC")
+    mesh = {"engine": "mesh", "weights_sha256": catalog.load_engine("mesh").weights_sha256}
+    add_predictions(release, "old run", lambda part: 9, "loso", **mesh)
+    add_predictions(release, "new run", lambda part: {"HC": 1, "PS": 2}[part["group"]], "loso", **mesh)
+    add_predictions(release, "on HC", lambda part: 3, "ltgo", trained_on="HC", **mesh)
 
     page = scored(release)
 
     before, after, gain = rows_of(page, "loso")
     assert (after["HC"], after["PS"]) == ("1.00 ± 0.00 (n = 2)", "2.00 ± 0.00 (n = 2)")
-    mean = {id(row): float(row["PS"].split()[0].lstrip("'").replace("−", "-")) for row in (before, gain)}
-    assert mean[id(gain)] == pytest.approx(mean[id(before)] - 2, abs=0.011)
+    before, gain = (float(row["PS"].split()[0].replace("−", "-")) for row in (before, gain))
+    assert gain == pytest.approx(before - 2, abs=0.011)
     assert [(row["HC"], row["PS"][:4]) for row in rows_of(page, "ltgo")][1] == ("", "3.00")
+    study.prediction_sets.filter(origin="loso").update(weights_sha256="other")
+    assert "Face Mesh fine-tuned (LOSO) has no ΔE." in headlines(scored(release))
 
 
 def test_an_adopted_model_is_not_run_on_those_it_learned_from(study, photos):
-    tuning = study.tunings.create(number=1, base="slim", protocol="folds", epochs=1, is_ready=True)
+    tuning = study.tunings.create(number=1, base="slim", protocol="hold_out", epochs=1, is_ready=True)
     tuning.folder.mkdir(parents=True)
     tuning.weights_path.write_bytes(catalog.weights.installed_files("slim")[0].read_bytes())
     tuning.participants.set(study.participants.filter(code__in=["P0", "P2", "P3"]))

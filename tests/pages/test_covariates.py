@@ -111,6 +111,7 @@ def test_a_workbook_is_read_and_its_codes_can_be_made_categories(desk):
     [
         ("participant,sex,age\nP000,F,61\nP001,M,6o\nP002,M,70\n", "people.csv, row 3: age is '6o'"),
         ("participant,age\nP000,61\nP000,62\n", "people.csv, row 3: age differs from an earlier row"),
+        ("participant,covariate,value\nP000,Age,61\n", "people.csv: has a row for each value"),
         ("who,age\nP000,61\n", "people.csv: needs a column headed participant"),
         ("participant,age\nX1,61\n", "people.csv: has no covariate of any of the study’s participants."),
     ],

@@ -1,5 +1,6 @@
 """The paper's Figures 2 and 3, and participants' errors by group."""
 
+import textwrap
 from collections.abc import Mapping
 from itertools import cycle
 from typing import TYPE_CHECKING, Any
@@ -57,9 +58,8 @@ def _face(axes: "Axes", face: Figures) -> None:
         with Image.open(face["still"]) as still:
             axes.imshow(still.crop((left, top, left + side, top + side)), extent=edges)
     else:
-        axes.text(
-            0.5, 0.015, "No consent to pictures", color="white", size=7, ha="center", transform=axes.transAxes
-        )
+        why = "No consent: do not publish" if face["still"] is None else "No consent to pictures"
+        axes.text(0.5, 0.015, why, color="white", size=7, ha="center", transform=axes.transAxes)
     axes.plot(*np.transpose(face["gold"]), "o", color="white", markersize=1.8)
     axes.set(xlim=edges[:2], ylim=edges[2:], aspect="equal", facecolor="#3a3a3a", xticks=[], yticks=[])
 
@@ -80,11 +80,11 @@ def _examples(figure: "Figure", examples: Figures) -> None:
         column[-1].set(xticks=[], yticks=[], xlim=(-0.7, len(methods) - 0.3), ylim=(0, 1.3 * highest + 0.01))
         column[-1].spines["left"].set_visible(False)
     for axes, name in zip(grid[:, 0], [*methods, "nRMSE, %"], strict=True):
-        axes.set_ylabel(printable(name[:30]), size=8)
+        axes.set_ylabel(textwrap.fill(printable(name), 24), size=8)
 
 
 def bias_charts(figures: Figures, stills: Mapping[str, str]) -> dict[str, Chart]:
-    """By name. `stills` has the path of each key frame whose picture may be shown."""
+    """By name. `stills` has each key frame that may be shared: its picture's path, or "" for points alone."""
     charts = []
     if methods := figures["methods"]:
         explanation = "The sooner a line rises, the better. One that stops short of 100% has failures."
@@ -108,8 +108,8 @@ def bias_charts(figures: Figures, stills: Mapping[str, str]) -> dict[str, Chart]
             Chart(
                 f"examples-{number}",
                 f"{' and '.join(examples['methods'])} on the same faces (Figure 3)",
-                "White is the gold. A typical face is at its group’s median error in the top row, and a hard "
-                "one at the 90th percentile. A picture is shown only with consent to share pictures.",
+                "White is the gold. A typical face is near its group’s median error in the top row, and a hard "
+                "one near the 90th percentile. A picture is shown only with consent to share pictures.",
                 (0.5 + 1.75 * len(faces), 1.3 + 1.75 * len(examples["methods"])),
                 _examples,
                 examples | {"faces": faces},

@@ -140,8 +140,7 @@ def _method(scored: Scored, frames: Frames, family: Callable[[str], str]) -> Fig
         **_flattery(scored, frames, family),
         "name": method.name,
         "origin": method.origin,
-        "weights_sha256": method.sets[-1].weights_sha256,
-        "ways": method.sets[-1].ways,
+        "weights_sha256": method.weights,
         "not_tried": int((~tried).sum()),
         "no_face": int(no_face.sum()),
         "failures": bias.failures(no_face | (errors > bias.ASTRAY_PCT), tried, sample),
@@ -199,9 +198,10 @@ def bias_figures(report: BiasReport, recordings: list[GoldRecording]) -> Figures
     everything = [frames.score(method) for method in methods_of(report)]
     scored = [one for one in everything if one.tried.any()]
     compared = [one for one in scored if one.method.origin != Origin.LTGO]
-    engines = {one.method.engine: one for one in scored if one.method.origin == Origin.ENGINE}
+    # ΔE needs the very weights that fine-tuning started from.
+    engines = {one.method.weights: one for one in scored if one.method.origin == Origin.ENGINE}
     tuned = [
-        (one, engines.get(one.method.engine))
+        (one, engines.get(one.method.weights))
         for one in scored
         if one.method.origin in (Origin.LOSO, Origin.LTGO)
     ]

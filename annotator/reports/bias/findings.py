@@ -119,9 +119,15 @@ def _associations(method: Figures) -> Iterator[Finding]:
 
 
 def _tuning(tuning: Figures) -> Iterator[Finding]:
-    if tuning["origin"] == "loso" and tuning["gain"]["n"]:
+    if not tuning["gain"]["n"]:
+        yield Finding(
+            f"{tuning['name']} has no ΔE.", "The weights that it started from are no longer installed."
+        )
+    elif tuning["origin"] == "loso":
         gain = tuning["gain"]["mean"]
         spread = f" (95% interval {interval(gain)})" if interval(gain) else ""
+        if not spread or gain["low"] <= 0 <= gain["high"]:
+            spread += ", which may be chance"
         yield Finding(
             f"Fine-tuning took the error from {_pct(tuning['before'])} to {_pct(tuning['after'])}.",
             f"{tuning['name']}: ΔE is {decimal(gain['value'])} points{spread}.",
@@ -137,7 +143,9 @@ def findings(figures: Figures) -> list[Finding]:
         astray = one["failures"]["failed"] - one["no_face"]
         what = f"It gave no face in {one['no_face']:,}, and was over {ASTRAY_PCT}% off in {astray:,}."
         found += [*_flattery(one), *_failures(one["name"], one["failures"], what), *_associations(one)]
-    found += _failures(f"{FINDER},", figures["finder"], "In real use those frames would get no points.")
+    found += _failures(
+        f"{FINDER},", figures["finder"], "Those frames would get no points, or someone else’s."
+    )
     why = "It learned from every participant here, or has no predictions for these frames."
     return found + [Finding(f"{name} was not scored.", why) for name in figures["unscored"]]
 
@@ -157,10 +165,8 @@ def cautions(figures: Figures) -> list[str]:
 
 
 def _with_provenance(method: Figures) -> str:
-    if not method["weights_sha256"]:
-        return method["name"]
-    ways = f"; run as {' or '.join(method['ways'])}" if method["ways"] else ""
-    return f"{method['name']} (weights {method['weights_sha256'][:10]}{ways})"
+    whose = "weights" if method["origin"] == "engine" else "from weights"
+    return method["name"] + f" ({whose} {method['weights_sha256'][:10]})" * bool(method["weights_sha256"])
 
 
 def methods_text(figures: Figures) -> str:

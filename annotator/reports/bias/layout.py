@@ -55,7 +55,7 @@ def sections(figures: Figures) -> list[Section]:
     gain = "ΔE is the error before fine-tuning less the error after, on the same frames."
     severity = (
         "Spearman’s ρ between participants’ mean error and mean rating, with its uncorrected p in brackets. "
-        "Above 0, the error rises with impairment. Stars mark what holds after Holm’s correction."
+        "Above 0, the error rises with the score. Stars mark what holds after Holm’s correction."
     )
     by_recording = "The paper’s form of Table V: every recording counts as a person"
     everything = [
@@ -110,7 +110,9 @@ def sections(figures: Figures) -> list[Section]:
             "The paper’s form",
             [],
             folded=(
-                tables.by_frame([*methods, *loso, *ltgo], figures),
+                tables.by_frame(
+                    [*(one for one in methods if one["origin"] != Origin.LOSO), *loso, *ltgo], figures
+                ),
                 tables.correlations(
                     "papers-form-severity", by_recording, "ρ, with p in brackets.", rated, paper=True
                 ),
@@ -140,8 +142,10 @@ def all_charts(report: BiasReport) -> dict[str, Chart]:
     allowed = shareable_now(report.study, report.release)
     stills = {
         str(frame.pk): str(frame.recording.files.still(frame.frame_index))
+        if level >= Shareable.PICTURES
+        else ""
         for frame in example_frames(report)
-        if allowed.get(str(frame.recording_id), Shareable.NOTHING) >= Shareable.PICTURES
+        if (level := allowed.get(str(frame.recording_id), Shareable.NOTHING))
     }
     return bias_charts(report.figures, stills)
 

@@ -23,6 +23,10 @@ class Method(NamedTuple):
     trained_on: str
     sets: list[PredictionSet]  # Oldest first.
 
+    @property
+    def weights(self) -> str:
+        return self.sets[-1].weights_sha256
+
 
 def engines_to_score(report: BiasReport) -> list[StudyEngine]:
     """Those that were chosen, and each that a fine-tuning started from, since ΔE needs its error."""
@@ -48,10 +52,10 @@ def methods_of(report: BiasReport) -> list[Method]:
         if one.origin == Origin.IMPORTED:
             methods.append(Method(one.name, one.origin, "", "", [one]))
         else:
-            runs[one.origin, one.engine, one.trained_on].append(one)
+            runs[one.origin, one.engine, one.trained_on if one.origin == Origin.LTGO else ""].append(one)
     for (origin, engine, group), sets in sorted(runs.items()):
-        how = f"on {group}" if origin == Origin.LTGO else "on other people"
-        methods.append(Method(f"{titles.get(engine, engine)} tuned {how}", origin, engine, group, sets))
+        how = f"on {group}" if origin == Origin.LTGO else "(LOSO)"
+        methods.append(Method(f"{titles.get(engine, engine)} fine-tuned {how}", origin, engine, group, sets))
     return methods
 
 

@@ -121,7 +121,7 @@ def in_groups(name: str, title: str, explanation: str, subjects: list[Figures], 
             for one in subjects
             if one["comparison"]["groups"]
         ],
-        [one["comparison"]["why"] for one in subjects],
+        [one["comparison"]["why"] for one in subjects if one["comparison"]["p"] is None],
     )
 
 
@@ -259,7 +259,7 @@ def severity_in_full(subjects: list[Figures]) -> Table:
 def covariates(figures: Figures) -> Table:
     def levels(row: Figures) -> str:
         return "; ".join(
-            f"{one['name']} {decimal(one['mean']['value'])} (n = {one['n']})" for one in row["levels"]
+            f"{one['name']} {decimal(one['mean']['value'])} ({one['n']})" for one in row["levels"]
         )
 
     rows = [
@@ -276,7 +276,7 @@ def covariates(figures: Figures) -> Table:
         [
             Column("Covariate"),
             METHOD,
-            Column("Mean nRMSE by category"),
+            Column("Mean nRMSE (n)"),
             Column("Test"),
             PARTICIPANTS,
             RHO,
