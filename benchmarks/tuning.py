@@ -1,4 +1,4 @@
-"""Small real fine-tunings through `facegold train study`, on faces/check as another kind of camera sees it."""
+"""Real fine-tunings through `facegold train study`, on faces/check as another kind of camera sees it."""
 
 import time
 from collections.abc import Iterator

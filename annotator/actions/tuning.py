@@ -7,7 +7,7 @@ from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from annotator.actions.audit import record
-from annotator.actions.jobs import JobStopped, Progress, cancel_job, queue_job
+from annotator.actions.jobs import Progress, cancel_job, queue_job
 from annotator.actions.locks import lock_study
 from annotator.core.errors import BadInput
 from annotator.core.folds import default_epochs, folds_of
@@ -68,6 +68,7 @@ def queue_tuning(tuning: Tuning, *, by: User) -> None:
         return
     if tuning.job:
         tuning.job.delete()
+        tuning.job = None
     if tuning.estimate_s is not None:
         mark_started(tuning, by=by)
     tuning.job = queue_job(Job.Kind.FINE_TUNE, tuning.study, tuning=str(tuning.pk))
@@ -111,7 +112,7 @@ def advance_tuning(tuning: Tuning, progress: Progress) -> None:
     try:
         with Run(tuning, progress) as run:
             run.train() if tuning.started_at else run.estimate()
-    except (JobStopped, OSError):
+    except Exception:
         # It may have written a file just after it was cancelled, or after a withdrawal.
         if not Tuning.objects.filter(pk=tuning.pk, saw_withdrawn=False).exists():
             _erase_files(tuning)
@@ -121,4 +122,7 @@ def advance_tuning(tuning: Tuning, progress: Progress) -> None:
 def run_tuning_job(job: Job, progress: Progress) -> None:
     tuning = job.study.tunings.filter(pk=job.details["tuning"], is_ready=False).first()
     if tuning:
+        from annotator.vision.training.loop import leave_a_core_free
+
+        leave_a_core_free()
         advance_tuning(tuning, progress)

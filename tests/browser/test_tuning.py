@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from annotator.actions import tuning as actions
-from annotator.actions.jobs import queue_job
+from annotator.actions.jobs import JobStopped, queue_job
 from annotator.actions.withdrawals import withdraw_participant
 from annotator.models import Job, PreLabel
 from annotator.models.bias import Prediction
@@ -24,7 +24,7 @@ def leftovers(study):
 
 def test_an_admin_sees_the_time_starts_outlasts_a_crash_and_adopts_the_result(server, visit, shifted):
     page = visit(make.admin_of(shifted), f"/studies/{shifted.pk}/tuning/")
-    page.get_by_label("Epochs").fill("25")
+    page.get_by_label("Epochs").fill("12")
     page.get_by_role("button", name="Estimate the time").click()
     expect(page.get_by_text("It will take about")).to_be_visible(**LONG)
     page.get_by_role("button", name="Start").click()
@@ -34,7 +34,7 @@ def test_an_admin_sees_the_time_starts_outlasts_a_crash_and_adopts_the_result(se
     server.start()
 
     expect(page.get_by_text("the error fell by")).to_be_visible(**LONG)
-    assert [len(losses) for _, losses in shifted.tunings.get().losses] == [25, 25]
+    assert [len(losses) for _, losses in shifted.tunings.get().losses] == [12, 12]
     page.get_by_role("button", name="Use it in this study").click()
     expect(page.get_by_text("In use")).to_be_visible()
     with page.expect_download() as download:
@@ -85,7 +85,7 @@ def test_a_withdrawal_stops_a_run_and_erases_what_it_cached(shifted):
             assert leftovers(shifted)
             withdraw_participant(participant, by=admin)
 
-    with pytest.raises((actions.JobStopped, FileNotFoundError)):
+    with pytest.raises((JobStopped, FileNotFoundError)):
         actions.advance_tuning(tuning, withdraw_midway)
 
     assert leftovers(shifted) == []

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -39,6 +40,11 @@ class Course:
 def name_for(*facts: object) -> str:
     """For a file that may be taken up again only while all these facts stay the same."""
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:20]
+
+
+def leave_a_core_free() -> None:
+    """Threads wait for one another, so at low priority one that shares a core would stall them all."""
+    torch.set_num_threads(max(1, cv2.getNumberOfCPUs() - 1))
 
 
 def quick_precision(device: str) -> torch.autocast:
