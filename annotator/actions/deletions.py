@@ -1,30 +1,27 @@
 """Deleting in a way that can be undone for a while, undoing it, and purging what has expired."""
 
-import json
-from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from django.apps import apps
-from django.core import serializers
-from django.db import DEFAULT_DB_ALIAS, IntegrityError, transaction
+from django.db import IntegrityError, transaction
 from django.db.models import Model, Q
-from django.db.models.deletion import Collector
 from django.utils import timezone
 
 from annotator.actions.agreement import queue_agreement
 from annotator.actions.audit import record
+from annotator.actions.bias import outdate_bias
 from annotator.actions.brows import queue_for_participant
 from annotator.actions.filing import forget_unused_participants
 from annotator.actions.jobs import queue_planning
 from annotator.actions.leftovers import remove
 from annotator.actions.locks import lock_study
+from annotator.actions.shelved_rows import caught_up, put_back, take_out
 from annotator.core.errors import BadInput
-from annotator.models import Assignment, Job, Recording, Study, User
+from annotator.models import Recording, Study, User
 from annotator.models.people import ROLES
+from annotator.models.tuning import Tuning
 from annotator.models.withdrawals import KEPT_FOR, Deletion
 
-Row = dict[str, Any]
 PURGED_AT_ONCE = 10
 
 
@@ -36,26 +33,6 @@ def _record_outcome(by: User | None, action: str, deletion: Deletion) -> None:
 def retire_numbers(study: Study, recordings: Iterable[Recording]) -> None:
     study.last_number_gone = max([study.last_number_gone, *(recording.number for recording in recordings)])
     study.save(update_fields=["last_number_gone"])
-
-
-def _comes_back(row: Model) -> bool:
-    """Work that nobody had opened is dealt afresh, since people and the plan may change meanwhile."""
-    if isinstance(row, Job):
-        return row.state in Job.UNDER_WAY
-    return not isinstance(row, Assignment) and not row._meta.auto_created
-
-
-def _take_out(thing: Model) -> list[Row]:
-    collector = Collector(DEFAULT_DB_ALIAS)
-    collector.collect([thing])
-    # Read again, because the collector fetches no more fields than it needs.
-    tables = [
-        kind._base_manager.filter(pk__in=[row.pk for row in own]) for kind, own in collector.data.items()
-    ]
-    rows = dict.fromkeys(row for table in (*tables, *collector.fast_deletes) for row in table.all())
-    kept = serializers.serialize("python", filter(_comes_back, rows))
-    collector.delete()
-    return list(json.loads(json.dumps(kept, default=str)))
 
 
 def note_deletion(thing: Model, study: Study, name: str, by: User, **fields: Any) -> Deletion:
@@ -74,52 +51,29 @@ def set_aside(thing: Any, *, name: str, by: User, **fields: Any) -> Deletion:
     if not type(thing).objects.filter(pk=thing.pk).exists():
         raise BadInput(f"{name} has been deleted already.")
     deletion = note_deletion(thing, thing.study, name, by, **fields)
-    deletion.rows = _take_out(thing)
+    deletion.rows = take_out(thing)
     deletion.save(update_fields=["rows"])
     return deletion
 
 
-def _without_dangling(rows: list[Row]) -> list[Row]:
-    """Less those that belong to something that has gone meanwhile, such as a withdrawn participant."""
-    own = {(row["model"], str(row["pk"])) for row in rows}
-    outside: defaultdict[type[Model], defaultdict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for place, row in enumerate(rows):
-        for field in apps.get_model(row["model"])._meta.concrete_fields:
-            target, pk = field.related_model, row["fields"].get(field.name)
-            if isinstance(target, type) and pk and (target._meta.label_lower, str(pk)) not in own:
-                outside[target][str(pk)].append(place)
-    dangling: set[int] = set()
-    for target, places in outside.items():
-        present = set(map(str, target._base_manager.only("pk").in_bulk(places)))
-        dangling.update(place for pk in places.keys() - present for place in places[pk])
-    return (
-        _without_dangling([row for place, row in enumerate(rows) if place not in dangling])
-        if dangling
-        else rows
-    )
-
-
-def drop_dangling_rows(study: Study) -> None:
+def catch_up_deletions(study: Study) -> None:
     for deletion in study.deletions.iterator(chunk_size=1):
-        if len(kept := _without_dangling(deletion.rows)) < len(deletion.rows):
+        if (kept := caught_up(deletion.rows)) != deletion.rows:
             study.deletions.filter(pk=deletion.pk).update(rows=kept)
 
 
-def _put_back(deletion: Deletion) -> None:
-    rows = _without_dangling(deletion.rows)
+def _bring_back(deletion: Deletion) -> None:
+    rows = caught_up(deletion.rows)
     if str(deletion.subject_id) not in {row["pk"] for row in rows}:
         raise BadInput(f"{deletion.name} cannot come back, because what it belonged to has gone.")
     try:
-        for row in serializers.deserialize("python", rows, ignorenonexistent=True):
-            if isinstance(row.object, Job):
-                row.object.state = Job.State.QUEUED
-            row.save(force_insert=True)
+        put_back(rows)
     except IntegrityError:
         raise BadInput(f"{deletion.name} cannot come back, because another has taken its place.") from None
     queue_for_participant(deletion.study, deletion.participant_id)
     queue_planning(deletion.study)
     queue_agreement(deletion.study)
-    deletion.study.bias_reports.update(figures_version=0)
+    outdate_bias(deletion.study)
 
 
 def _reopen(study: Study) -> None:
@@ -142,7 +96,7 @@ def undo_deletion(deletion: Deletion, *, by: User) -> None:
     if deletion.kind == Deletion.STUDY:
         _reopen(deletion.study)
     else:
-        _put_back(deletion)
+        _bring_back(deletion)
     _record_outcome(by, "deletion.undone", deletion)
     deletion.delete()
 
@@ -177,6 +131,8 @@ def purge_expired() -> None:
             if deletion.kind != Deletion.STUDY:
                 if deletion.sha256:
                     remove(study.folder / deletion.sha256)
+                if deletion.kind == Deletion.TUNING:
+                    remove(Tuning(pk=deletion.subject_id, study=study).folder)
                 _record_outcome(None, "deletion.purged", deletion)
                 deletion.delete()
                 forget_unused_participants(study)

@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from annotator.actions.agreement import queue_agreement
 from annotator.actions.corrections import queue_learning
-from annotator.actions.deletions import drop_dangling_rows, retire_numbers
+from annotator.actions.deletions import catch_up_deletions, retire_numbers
 from annotator.actions.filing import forget_unused_participants
 from annotator.actions.jobs import queue_job, queue_planning
 from annotator.actions.leftovers import remove
@@ -85,7 +85,7 @@ def erase_rows(traces: Traces) -> None:
     study.recordings.filter(pk__in=[one.pk for one in traces.recordings]).delete()
     study.participants.filter(pk=withdrawal.participant_id).delete()
     forget_unused_participants(study)
-    drop_dangling_rows(study)
+    catch_up_deletions(study)
     forget_figures(study)
     queue_planning(study)
     if Learning.objects.filter(study=study).exists():

@@ -54,7 +54,7 @@ class Withdrawal(Opaque):
 class Deletion(Opaque):
     """Rows that were taken out of their tables, so that no query has to leave them out. Files stay put."""
 
-    STUDY, RECORDING = "study", "recording"
+    STUDY, RECORDING, TUNING = "study", "recording", "tuning"
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="deletions")
     user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")

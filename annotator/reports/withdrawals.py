@@ -45,7 +45,14 @@ DOWNLOADS = {
     "own": "A zip for the study’s own use",
     "sharing": "A zip for sharing, as far as their consent allowed",
     "eyebrows": "The eyebrow events of one of their recordings",
+    "weights": "The weights of an engine that learned from them",
     "report": "A report or table of the study",
+}
+ZIPS = ("export.downloaded", "export.written")
+OTHER_DOWNLOADS = {
+    "brows.downloaded": "eyebrows",
+    "tuning.downloaded": "weights",
+    "report.downloaded": "report",
 }
 BROW_DETECTOR = "The eyebrow detector’s refitted weights"
 
@@ -158,6 +165,9 @@ class Traces:
             for rows in self.learned
             for one in rows.order_by("created_at")
         ]
+        for deleted in self.study.deletions.filter(kind=Deletion.TUNING):
+            if str(self.withdrawal.participant_id) in deleted.rows[0]["fields"]["participants"]:
+                names.append(f"{deleted.name}, which is deleted")
         fitted_on = BrowMethod.of(self.study).fitted_on
         return names + [BROW_DETECTOR] * bool(self.recording_ids.intersection(fitted_on))
 
@@ -180,15 +190,18 @@ class Traces:
 
     def downloads(self) -> list[dict[str, str | None]]:
         """From the log. A zip of the study as it stood counts from their first answer on."""
-        zips, whole = Q(action__in=["export.downloaded", "export.written"]), Q(subject=str(self.study.pk))
+        zips, whole = Q(action__in=ZIPS), Q(subject=str(self.study.pk))
         which = zips & Q(subject__in=[str(release.pk) for release in self.releases])
         which |= Q(action="brows.downloaded", subject__in=self.recording_ids)
+        models = [str(pk) for rows in self.learned for pk in rows.values_list("pk", flat=True)]
+        which |= Q(action="tuning.downloaded", subject__in=models)
         if first := self._revisions.filter(submitted=True).aggregate(first=Min("created_at"))["first"]:
             which |= zips & whole & Q(at__gte=first)
         if self.participant:
             which |= Q(action="report.downloaded", at__gte=self.participant.created_at)
-        actions = ["export.downloaded", "export.written", "brows.downloaded", "report.downloaded"]
-        events = AuditEvent.objects.filter(which, study_id=self.study.pk, action__in=actions)
+        events = AuditEvent.objects.filter(
+            which, study_id=self.study.pk, action__in=[*ZIPS, *OTHER_DOWNLOADS]
+        )
         members = {user: str(pk) for user, pk in self.study.members.values_list("user", "pk")}
         return [
             _download(event, members.get(event.user_id or 0))
@@ -197,7 +210,7 @@ class Traces:
 
 
 def _download(event: AuditEvent, member: str | None) -> dict[str, str | None]:
-    what = {"brows.downloaded": "eyebrows", "report.downloaded": "report"}.get(event.action)
+    what = OTHER_DOWNLOADS.get(event.action)
     is_release = not what and event.subject != str(event.study_id)
     return {
         "at": event.at.isoformat(),

@@ -97,6 +97,26 @@ def test_a_withdrawal_reaches_into_what_was_deleted(study, admin):
     assert list(study.covariates.values_list("values__value", flat=True)) == ["72.5"]
 
 
+def test_a_deleted_engine_is_marked_by_a_withdrawal_and_its_weights_go_when_it_expires(study, admin):
+    people = [study.participants.create(code=code, group="HC") for code in ("P01", "P02")]
+    job = study.jobs.create(kind="fine_tune", state="done")
+    tuning = study.tunings.create(number=1, base="slim", protocol="loso", epochs=1, job=job)
+    tuning.participants.set(people)
+    (folder := tuning.folder).mkdir(parents=True)
+    deletion = set_aside(tuning, name="Tuned", by=make.admin_of(study).user)
+    job.delete()
+
+    assert withdraw(people[0]).marked_models == ["Tuned, which is deleted"]
+
+    admin.post(f"/deletions/{deletion.pk}/undo/")
+    back = study.tunings.get()
+    assert (back.saw_withdrawn, list(back.participants.all()), folder.exists()) == (True, people[1:], True)
+    set_aside(back, name="Tuned", by=make.admin_of(study).user)
+    with days_later(31):
+        purge_expired()
+    assert not folder.exists()
+
+
 def test_a_deleted_study_is_closed_to_all_until_an_admin_brings_it_back(study, admin):
     people, former = two_people(study), make.make_member(study, "admin")
     recording = add_answered(people, "P01")

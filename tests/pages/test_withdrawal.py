@@ -12,6 +12,7 @@ from annotator.actions import erasure, exports, ledger
 from annotator.actions.imports import add_files
 from annotator.actions.jobs import claim_job, queue_job
 from annotator.actions.recordings import delete_recording
+from annotator.actions.tuning import note_download
 from annotator.actions.withdrawals import apply_withdrawals_again, finish_erasures
 from annotator.core.errors import BadInput
 from annotator.models import BrowMethod, Export, Job, Participant
@@ -41,7 +42,7 @@ def pair(study):
 
 
 def tuning_on(recording, number, **fields):
-    about = {"base": "slim", "protocol": "folds", "epochs": 1}
+    about = {"base": "slim", "protocol": "loso", "epochs": 1}
     tuning = Tuning.objects.create(study=recording.study, number=number, **about, **fields)
     tuning.participants.add(recording.participant)
     return tuning
@@ -124,6 +125,8 @@ def test_what_will_go_is_shown_first_and_only_the_code_confirms_it(pair):
         zip_bytes(study, release, by=colleague)
     zip_bytes(study)
     theirs, others = tuning_on(pair.gone, 1), tuning_on(pair.kept, 2)
+    for tuning in (theirs, others):
+        note_download(tuning, by=colleague.user)
     proposal = {"recordings": [str(pair.gone.pk)]}
     BrowMethod.objects.create(study=study, weights={"a": 1}, fitted_on=[str(pair.gone.pk)], proposal=proposal)
 
@@ -140,6 +143,7 @@ def test_what_will_go_is_shown_first_and_only_the_code_confirms_it(pair):
     assert [(one["who"], one["source"], one["times"]) for one in record.context["downloads"]] == [
         (str(colleague), "Release v1", 2),
         ("Admin (M01)", "The study as it stood", 1),
+        (str(colleague), "The study as it stood", 1),
     ]
     assert [Tuning.objects.get(pk=one.pk).saw_withdrawn for one in (theirs, others)] == [True, False]
     assert (BrowMethod.of(study).saw_withdrawn, BrowMethod.of(study).proposal) == (True, None)
