@@ -1,9 +1,9 @@
 """Scoring engines against a release, and keeping its figures current."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
@@ -96,7 +96,8 @@ def _stills(files: RecordingFiles, faces: "list[GoldFace]") -> "list[Pixels]":
     return pictures
 
 
-def _score(release: Release, about: StudyEngine, gold: "list[GoldRecording]", progress: Progress) -> None:
+def _score(release: Release, about: StudyEngine, gold: "list[GoldRecording]") -> Iterator[float]:
+    """Stores the predictions that are missing, and yields the share that is done."""
     engine = load_study_engine(release.study, about.key).lossless()
     stored = _prediction_set(release, about, engine)
     # By whom a recording showed at the freeze, and by whom it is now known to show.
@@ -122,26 +123,33 @@ def _score(release: Release, about: StudyEngine, gold: "list[GoldRecording]", pr
                 for face, one in zip(batch, found, strict=True)
             )
             Prediction.objects.bulk_create(predictions, ignore_conflicts=True)
-            progress((number + start / len(waiting)) / len(gold))
+            yield (number + start / len(waiting)) / len(gold)
 
 
-def refresh_bias(release: Release, progress: Progress) -> None:
-    """Until the figures are current. If a withdrawal deletes the report meanwhile, nothing is stored."""
+def _figures(report: BiasReport, progress: Progress) -> dict[str, Any]:
     from annotator.reports.bias.faces import gold_recordings
     from annotator.reports.bias.figures import bias_figures
     from annotator.reports.bias.methods import engines_to_score
 
+    gold, engines = list(gold_recordings(report.release)), engines_to_score(report)
+    for place, engine in enumerate(engines):
+        for share in _score(report.release, engine, gold):
+            progress(SCORING_SHARE * (place + share) / len(engines))
+    return bias_figures(report, gold)
+
+
+def refresh_bias(release: Release, progress: Progress) -> None:
+    """Until the figures are current. If a withdrawal deletes the report meanwhile, nothing is stored."""
     while (report := BiasReport.objects.filter(release=release).first()) and not report.is_current:
-        gold, engines = list(gold_recordings(release)), engines_to_score(report)
-        for place, engine in enumerate(engines):
-
-            def report_share(share: float, start: int = place, count: int = len(engines)) -> None:
-                progress(SCORING_SHARE * (start + share) / count)
-
-            _score(release, engine, gold, report_share)
-        BiasReport.objects.filter(pk=report.pk, version=report.version).update(
-            figures=bias_figures(report, gold), figures_version=report.version, computed_at=timezone.now()
-        )
+        unchanged = BiasReport.objects.filter(pk=report.pk, version=report.version)
+        try:
+            figures = _figures(report, progress)
+        except (BadInput, IntegrityError, LookupError, OSError):
+            # Rows and files that were erased under it are no fault.
+            if unchanged.exists():
+                raise
+        else:
+            unchanged.update(figures=figures, figures_version=report.version, computed_at=timezone.now())
 
 
 def run_bias_job(job: Job, progress: Progress) -> None:

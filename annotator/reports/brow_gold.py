@@ -47,10 +47,11 @@ def gold_events(viewer: Member, recording: Recording | None = None) -> list[Gold
         chosen = given.get(one.gold[0].revision_id) if one.gold else None
         if not chosen or not chosen.submission or chosen.submission.answer["unusable"].strip():
             continue
+        if (video := by_id.get(chosen.recording_id)) is None:
+            continue
         decided = chosen.round == Assignment.Round.ADJUDICATION
         behind = [chosen, *(given.get(other.revision_id) for other in one.answers if decided)]
         authors = [author for author in behind if author]
-        video = by_id[chosen.recording_id]
         events.append(
             GoldEvents(
                 video,

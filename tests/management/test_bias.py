@@ -175,15 +175,15 @@ def test_a_chart_shows_a_face_only_while_its_owner_consents(study, photos):
 def test_nothing_of_a_withdrawn_participant_stays_even_if_a_job_was_running(study, photos, tmp_path):
     (tmp_path / "ages.csv").write_text("participant,age\nP0,61\nP1,62\n")
     import_covariates(study, tmp_path / "ages.csv", by=None)
-    release, leaver = freeze(study), photos[0].participant
+    release, leaver = freeze(study), photos[1].participant
     scored(release, "mesh")
     BiasReport.objects.update(version=9)
-    Prediction.objects.filter(key_frame__recording=photos[3]).delete()
+    Prediction.objects.all().delete()
 
     refresh_bias(release, lambda _: withdraw_participant(leaver, by=make.admin_of(study)))
 
     assert not BiasReport.objects.exists()
-    assert list(CovariateValue.objects.values_list("value", flat=True)) == ["62"]
+    assert list(CovariateValue.objects.values_list("value", flat=True)) == ["61"]
     assert "blocked" in bias_page(release).text
     assert rows_of(scored(freeze(study, "v2"), "mesh"), "overall")[0]["participants"] == "3"
 
@@ -210,6 +210,8 @@ def test_an_admin_types_an_age_scores_an_engine_and_reads_the_findings(visit, st
     page = visit(make.admin_of(study), f"/studies/{study.pk}/covariates/")
     page.get_by_label("Name").fill("Age")
     page.get_by_role("button", name="Add").click()
+    page.get_by_label("Age of P0").wait_for()
+    page.wait_for_load_state()
     page.get_by_label("Age of P0").fill("61")
     page.keyboard.press("Tab")
     expect(page.locator("output").first).to_have_text("Saved")
@@ -218,6 +220,7 @@ def test_an_admin_types_an_age_scores_an_engine_and_reads_the_findings(visit, st
     for box in page.locator("[name=engines]:checked:not([value=mesh])").element_handles():
         box.uncheck()
     page.get_by_role("button", name="Score", exact=True).click()
+    page.get_by_role("button", name="Stop").or_(page.locator("#findings")).wait_for()
     make.run_jobs()
 
     expect(page.get_by_text("The gold flatters Face Mesh.")).to_be_visible()

@@ -176,3 +176,17 @@ def test_queries_do_not_grow_with_the_study(db):
             compute_agreement(admin)
         counts.append(len(queries))
     assert counts[0] == counts[1]
+
+
+def test_a_recording_and_raters_that_arrive_during_the_job_do_not_fail_it(study):
+    waiting = [True]
+
+    def arrive_before_the_answers_are_read(execute, sql, *rest):
+        if "annotator_assignment" in sql and waiting and waiting.pop():
+            late = add_recording(study)
+            for _ in range(2):
+                submit(assign(make_member(study, "clinician"), late))
+        return execute(sql, *rest)
+
+    with connection.execute_wrapper(arrive_before_the_answers_are_read):
+        assert figures_of(study)["ratings"]["items"] == 1

@@ -1,10 +1,10 @@
 """A study's answers, from the database to the statistics."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import combinations
 from statistics import median
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 from uuid import UUID
 
 import numpy as np
@@ -20,6 +20,7 @@ from annotator.models import Assignment, Member, Plan, Recording, Study
 from annotator.reports.agreement.intervals import against_gold, between_people
 
 Kind, Round, Start = Assignment.Kind, Assignment.Round, Assignment.Start
+Value = TypeVar("Value")
 ITEM_FIELD = {Kind.LANDMARKS: "key_frame", Kind.RATING: "recording", Kind.INTERVALS: "recording"}
 START_NAMES = {
     Start.PRE_LABEL.value: "pre-label",
@@ -59,6 +60,18 @@ class Way(NamedTuple):
     @property
     def shares_pre_label(self) -> bool:
         return set(self.starts) == {Start.PRE_LABEL}
+
+
+class _Lookup(dict[UUID, Value]):
+    """It is read again for a row that arrived meanwhile, and keeps one that has gone."""
+
+    def __init__(self, read: Callable[[], dict[UUID, Value]]) -> None:
+        super().__init__(read())
+        self._read = read
+
+    def __missing__(self, pk: UUID) -> Value:
+        self.update(fresh := self._read())
+        return fresh[pk]
 
 
 def counted_answers(viewer: Member, kind: Assignment.Kind) -> QuerySet[Assignment]:
@@ -260,8 +273,8 @@ def _intervals(viewer: Member, sources: dict[UUID, Source], codes: dict[UUID, st
 
 def study_figures(viewer: Member) -> dict[str, Any]:
     study = viewer.study
-    members = list(study.members.all())
-    sources, codes = _sources(study), {member.pk: member.code for member in members}
+    sources = _Lookup(lambda: _sources(study))
+    codes = _Lookup(lambda: {member.pk: member.code for member in study.members.all()})
     ratings, landmarks = _ratings(viewer, sources, codes), _landmarks(viewer, sources, codes)
     intervals = _intervals(viewer, sources, codes)
     answered = {*ratings["raters"], *intervals["annotators"], *landmarks["annotators"]}
@@ -269,7 +282,7 @@ def study_figures(viewer: Member) -> dict[str, Any]:
     imported = answered & {codes[member] for member in outsiders}
     return {
         "synthetic": study.synthetic,
-        "unblinded": [member.code for member in members if member.unblinded and member.code in answered],
+        "unblinded": [one.code for one in study.members.all() if one.unblinded and one.code in answered],
         "imported": sorted(imported),
         "any_made_here": answered != imported,
         "plan_seed": study.seed if Plan.objects.filter(study=study).exists() else None,

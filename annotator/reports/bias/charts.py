@@ -84,7 +84,7 @@ def _examples(figure: "Figure", examples: Figures) -> None:
 
 
 def bias_charts(figures: Figures, stills: Mapping[str, str]) -> dict[str, Chart]:
-    """By name. `stills` has each key frame that may be shared: its picture's path, or "" for points alone."""
+    """By name. `stills` has each key frame that may be shared: its path, or "" for points alone."""
     charts = []
     if methods := figures["methods"]:
         explanation = "The sooner a line rises, the better. One that stops short of 100% has failures."
