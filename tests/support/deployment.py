@@ -1,7 +1,7 @@
 """docker-compose.yml as real processes on loopback, since no Docker engine is at hand.
 
-Commands, environments and health checks come from that file, the Dockerfile and deploy/. Only what a
-container would provide is replaced: folders, host names, ports, CPU shares, and the PostgreSQL image's entry point.
+Commands, environments and health checks come from that file, the Dockerfile and deploy/. Only what the engine
+would provide is replaced: folders, host names, ports, CPU shares and the PostgreSQL image's entry point.
 """
 
 import json

@@ -29,7 +29,7 @@ class Owner:
         self.link = site.run("web", "facegold", "link", "admin", check=True).stdout.strip()
         assert self.link.startswith(f"{site.url}/link/")
         self.client.get(self.link).raise_for_status()
-        self.client.headers |= {"X-CSRFToken": self.client.cookies["facegold_csrf"], "Origin": site.url}
+        self.client.headers.update({"X-CSRFToken": self.client.cookies["facegold_csrf"], "Origin": site.url})
         made = self.send("POST", "/studies/new/", data={"name": "Deployed", "engine": "mesh"})
         self.study = re.search(r"/studies/[^/]+/", made.url)[0]
 
