@@ -7,12 +7,14 @@ from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from annotator.actions.audit import record
+from annotator.actions.deletions import set_aside
 from annotator.actions.jobs import Progress, cancel_job, queue_job
 from annotator.actions.locks import lock_study
 from annotator.core.errors import BadInput
 from annotator.core.folds import default_epochs, folds_of
 from annotator.models import Assignment, AuditEvent, Job, Study, User
 from annotator.models.tuning import Tuning
+from annotator.models.withdrawals import Deletion
 from annotator.reports.tuning import examples_of, gold_revisions, groups_of
 from annotator.vision.engines import catalog
 
@@ -82,18 +84,21 @@ def mark_started(tuning: Tuning, *, by: User | None) -> None:
     tuning.save(update_fields=["started_at"])
 
 
-def discard_tuning(tuning: Tuning, *, by: User | None) -> None:
-    """Cancel it if it is under way, and delete all that it has made."""
+def discard_tuning(tuning: Tuning, *, by: User | None) -> Deletion | None:
+    """A finished one is set aside for an undo. Any other is cancelled, and what it has made is erased."""
     with transaction.atomic():
         lock_study(tuning.study)
         if Study.objects.filter(pk=tuning.study_id, engine=tuning.key).exists():
             raise BadInput(f"“{tuning.title}” is the study’s engine. Choose another before you delete it.")
+        if tuning.is_ready and by:
+            return set_aside(tuning, name=tuning.title, by=by)
         if tuning.job:
             cancel_job(tuning.job, by=by)
             Job.objects.filter(pk=tuning.job.pk).delete()
         record(by, "tuning.deleted", tuning)
         Tuning.objects.filter(pk=tuning.pk).delete()
     _erase_files(tuning)
+    return None
 
 
 def note_download(tuning: Tuning, *, by: User) -> None:

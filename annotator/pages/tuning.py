@@ -19,6 +19,7 @@ from annotator.actions.key_frames import choose_engine
 from annotator.core.errors import BadInput
 from annotator.models import Job, Member
 from annotator.models.tuning import Tuning
+from annotator.pages.deletions import offer_undo
 from annotator.pages.forms import posted
 from annotator.reports.tuning import MOST_EPOCHS, held_out_table, loss_curve, mean_gain
 from annotator.vision.engines import catalog
@@ -89,7 +90,8 @@ def change(request: HttpRequest, study_id: UUID, number: int) -> HttpResponse:
     if posted(request, "start"):
         actions.queue_tuning(chosen, by=admin.user)
     elif posted(request, "discard"):
-        actions.discard_tuning(chosen, by=admin.user)
+        if deletion := actions.discard_tuning(chosen, by=admin.user):
+            offer_undo(request, deletion)
     elif posted(request, "adopt"):
         choose_engine(admin.study, chosen.key, by=admin.user)
         messages.success(request, f"Work that nobody has opened gets its pre-labels from {chosen.title}.")
