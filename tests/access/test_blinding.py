@@ -5,47 +5,17 @@ import zipfile
 from types import SimpleNamespace
 
 import pytest
-from django.test import Client
 
 from annotator.actions.exports import request_export
-from annotator.actions.links import invite
-from annotator.actions.people import set_roles
-from annotator.actions.releases import freeze_release
-from annotator.actions.uploads import Offer, begin_uploads
-from annotator.models import AuditEvent, Export, Job, Link, Revision
 from tests.support import studies as make
+from tests.support.access_table import ACCESS, SIGNED_IN
 from tests.support.review import Desk, face
-from tests.support.routes import every_address
+from tests.support.routes import add_leftovers, every_address, route_values
 
 IDENTITY = {"file name": "zqfile", "participant": "zqperson", "group": "zqgroup", "visit": "zqvisit"}
 ANSWERS = {"comment": "zqcomment", "point": "123.456"}
 METADATA = {"title": "zqtitle"}
-SIGNED_OUT_ROUTES = {
-    "healthz",
-    "sign-in",
-    "sign-out",
-    "use-link",
-    "join",
-    "account_login",
-    "mfa_authenticate",
-    "reset-password",
-    "provider-start",
-    "openid_connect_callback",
-}
-ANY_USERS_ROUTES = SIGNED_OUT_ROUTES | {
-    "home",
-    "leave-role",
-    "account",
-    "api-session",
-    "provider-disconnect",
-    "set-up-two-factor",
-    "turn-off-two-factor",
-    "mfa_view_recovery_codes",
-    "renew-recovery-codes",
-    "api-schema",
-    "api-face-model",
-    "api-studies",
-}
+ANY_USERS_ROUTES = {name for name, who in ACCESS.items() if who >= SIGNED_IN}
 
 
 @pytest.fixture
@@ -63,37 +33,12 @@ def planted(study):
     points = [[123.456, 50], *make.face_points(recording)[1:]]
     make.submit(make.assign(colleague, key_frame), make.landmark_answer(points))
     make.submit(make.assign(colleague, recording), make.rating_answer(comment="zqcomment"))
-    invite(study, "Invited", ["clinician"], by=make.admin_of(study).user)
+    add_leftovers(study)
     return SimpleNamespace(study=study, recording=recording, key_frame=key_frame)
 
 
 def addresses(planted):
-    study = planted.study
-    for name in ("one", "two")[study.releases.count() :]:
-        freeze_release(study, name, by=None)
-    for release in (None, study.releases.last()):
-        request_export(make.admin_of(study), release=release)
-    make.run_jobs()
-    values = {
-        "study_id": [study.pk],
-        "recording_id": [planted.recording.pk],
-        "key_frame_id": [planted.key_frame.pk],
-        "participant_id": [planted.recording.participant_id],
-        "frame_index": [planted.key_frame.frame_index],
-        "assignment_id": study.assignments.values_list("pk", flat=True),
-        "item_id": study.review_items.values_list("pk", flat=True),
-        "member_id": study.members.values_list("pk", flat=True),
-        "job_id": Job.objects.values_list("pk", flat=True),
-        "release_id": study.releases.values_list("pk", flat=True),
-        "export_id": Export.objects.values_list("pk", flat=True),
-        "invitation_id": Link.objects.values_list("pk", flat=True),
-        "upload_id": [begin_uploads(make.admin_of(study), [Offer("zqfile.mp4", 9, "1")])[0].pk],
-        "token": ["unknown"],
-        "token_id": [study.pk],
-        "name": ["worst-frames"],
-        "extension": ["csv"],
-    }
-    return [(name, path) for name, path in every_address(values) if name != "sign-out"]
+    return [route for route in every_address(route_values(planted.key_frame)) if route[0] != "sign-out"]
 
 
 def received(reply):
@@ -176,32 +121,6 @@ def test_a_reviewer_sees_the_answers_in_their_queue_but_not_whose_they_are(plant
     # A refusal may repeat the address that was asked for.
     routes = [route for route in routes if desk.client.get(route[1]).status_code < 400]
     assert found(hidden | ANSWERS, desk.client, routes, ("GET", "POST", "OPTIONS")).keys() == ANSWERS.keys()
-
-
-@pytest.mark.parametrize("who", ["signed out", "another study's admin", "a member who left"])
-def test_an_outsider_reaches_nothing_and_changes_nothing(planted, who):
-    if who == "a member who left":
-        member = make.make_member(planted.study, "admin", "clinician")
-        make.assign(member, planted.recording)
-        client = make.client_for(member)
-        set_roles(member, [], by=None)
-    else:
-        client = Client() if who == "signed out" else make.client_for(make.admin_of(make.make_study()))
-    allowed = SIGNED_OUT_ROUTES if who == "signed out" else ANY_USERS_ROUTES | {"new-study"}
-    routes = [(name, path) for name, path in addresses(planted) if name not in allowed]
-    before = AuditEvent.objects.count(), Revision.objects.count()
-
-    replies = {
-        (method, path): client.generic(method, path)
-        for _, path in routes
-        for method in ("GET", "POST", "DELETE")
-    }
-
-    refusals = (401, 302) if who == "signed out" else (404, 405)
-    assert {
-        request: reply.status_code for request, reply in replies.items() if reply.status_code not in refusals
-    } == {}
-    assert (AuditEvent.objects.count(), Revision.objects.count()) == before
 
 
 def test_an_admin_who_also_rates_sees_no_answer_to_an_item_before_giving_their_own(planted):

@@ -258,3 +258,5 @@ def test_a_large_body_is_refused_unread_unless_someone_is_signed_in(rater):
     assert stranger.post("/sign-in/", b"x", **huge).status_code == 413
     assert stranger.put("/api/studies/", b"x", **huge).status_code == 401
     assert browser.post("/account/", b"x", **huge | {"CONTENT_LENGTH": str(10**12)}).status_code == 413
+    script, uploads = make.client_for(make.admin_of(rater.study)), f"/api/studies/{rater.study_id}/uploads/"
+    assert "too large" in script.post(uploads, b"x", **huge | {"content_type": "application/json"}).text
