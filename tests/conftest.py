@@ -25,9 +25,15 @@ def pytest_addoption(parser):
     parser.addoption("--fail-on-skip", action="store_true", help="treat a skipped test as a failure")
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "one_database: slow, and alike on both databases, so CI runs it once")
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
+        if item.get_closest_marker("one_database"):
+            continue
         if {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
             item.add_marker("database")
 

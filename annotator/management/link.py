@@ -8,9 +8,7 @@ from annotator.management.database import data_option, open_database
 
 @click.command()
 @click.argument("username")
-@click.option(
-    "--address", help="Where the server runs.  [default: FACEGOLD_ADDRESS, or http://127.0.0.1:8000]"
-)
+@click.option("--address", help="Where the server runs.  [default: where it last ran]")
 @click.option(
     "--reset", is_flag=True, help="Make it a link to choose a new password with, safe to send by chat."
 )
@@ -24,6 +22,7 @@ def link(username: str, address: str | None, reset: bool, lost_phone: bool) -> N
 
     from annotator.actions.credentials import drop_two_factor
     from annotator.actions.links import issue_reset, issue_sign_in
+    from annotator.actions.presence import served_address
     from annotator.models import User
 
     user = User.objects.filter(username__iexact=username).first()
@@ -35,5 +34,5 @@ def link(username: str, address: str | None, reset: bool, lost_phone: bool) -> N
     route, token = (
         ("reset-password", issue_reset(user, by=None)) if reset else ("use-link", issue_sign_in(user))
     )
-    site = address or settings.SITE_ADDRESS or "http://127.0.0.1:8000"
+    site = address or settings.SITE_ADDRESS or served_address() or "http://127.0.0.1:8000"
     click.echo(site.rstrip("/") + reverse(route, args=[token]))

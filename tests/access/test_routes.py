@@ -155,6 +155,7 @@ def test_every_route_has_a_line_in_the_table():
     assert {name for name, _ in named_routes()} - set(ACCESS) == set()
 
 
+@pytest.mark.one_database
 def test_each_route_is_open_to_those_in_the_table_and_to_nobody_else(lab):
     (values, askers), client, faults = lab, Client(), []
     stranger = next(asker for asker in askers if asker.who == "removed")

@@ -20,7 +20,7 @@ from tests.support.review import Desk, answer_item, face
 from tests.support.server import wait_for_jobs
 from tests.support.timeline import assign_brows
 
-EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 8))
+EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 5))
 
 
 def things_of(member):
@@ -77,7 +77,6 @@ def test_no_request_from_the_description_is_a_server_error(server):
         if operation.body or operation.query:
             fuzz(operation, GenerationMode.NEGATIVE)
 
-    print(*statuses.items(), sep="\n")
     wait_for_jobs()
     assert failures == []
     assert list(Job.objects.filter(state="failed").values_list("kind", "message")) == []

@@ -1,5 +1,6 @@
 """The idle timeout, two-factor codes and a provider's sign-in, as a person meets them."""
 
+import pytest
 from django.contrib.auth.hashers import PBKDF2PasswordHasher
 from playwright.sync_api import expect
 
@@ -10,6 +11,7 @@ from tests.support.browser import new_page
 from tests.support.editor import EditorPage, make_work, stored
 from tests.support.server import wait_until
 
+pytestmark = pytest.mark.one_database
 MINUTE = 60
 
 

@@ -11,6 +11,7 @@ from annotator.actions.recordings import delete_recording
 from annotator.actions.releases import freeze_release
 from annotator.actions.uploads import Offer, begin_uploads
 from annotator.models import Export
+from annotator.models.tuning import Tuning
 from annotator.models.withdrawals import Deletion, Withdrawal
 from tests.support import studies as make
 from tests.support.custody import withdraw
@@ -37,12 +38,17 @@ def every_address(values):
 
 
 def add_leftovers(study):
-    """An invitation, a withdrawal and a deletion, so that their routes have something to name."""
+    """An invitation, a withdrawal, a deletion and a model, so that their routes have something to name."""
     admin = make.admin_of(study).user
     invite(study, "Invited", ["clinician"], by=admin)
     create_token(admin, "A script", 30)
     withdraw(make.add_recording(study, participant="Gone", frames=2).participant)
     delete_recording(make.add_recording(study, participant="", frames=2), by=admin)
+    tuned = Tuning.objects.create(
+        study=study, number=1, base="slim", protocol="hold_out", epochs=1, is_ready=True
+    )
+    tuned.folder.mkdir(parents=True)
+    tuned.weights_path.write_bytes(b"weights")
 
 
 def route_values(key_frame):
@@ -75,6 +81,7 @@ def route_values(key_frame):
         "token_id": ids(admin.user.api_tokens),
         "withdrawal_id": ids(Withdrawal.objects.filter(study=study)),
         "deletion_id": ids(Deletion.objects.filter(study=study)),
+        "number": [1],
         "token": ["unknown"],
         "name": ["worst-frames", "gold"],
         "extension": ["csv"],
