@@ -6,7 +6,7 @@ from typing import Any
 
 from allauth.mfa.models import Authenticator
 from django.contrib.auth.backends import ModelBackend
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotator.access import scope
@@ -62,6 +62,7 @@ def resettable_members(admin: scope.Visitor) -> QuerySet[Member]:
     if not isinstance(admin, User) or admin.is_demo:
         return Member.objects.none()
     run = scope.memberships(admin).filter(is_admin=True).values("study")
-    elsewhere = Member.objects.filter(left_at=None).exclude(study__in=run)
+    # A deleted study can be brought back.
+    elsewhere = Member.objects.filter(Q(left_at=None) | Q(study__is_deleted=True)).exclude(study__in=run)
     colleagues = scope.managed_members(admin).filter(user__creates_studies=False, user__is_demo=False)
     return colleagues.exclude(user=admin).exclude(user__in=elsewhere.values("user"))

@@ -45,5 +45,10 @@ def record_sign_in(user: User, method: str, address: str | None) -> None:
     record(user, "user.signed_in", user, method=method, address=address)
 
 
+def record_stranger(address: str | None) -> None:
+    """The provider knows them, and no account here does."""
+    record(None, "user.sign_in_failed", User(), step="provider", address=address)
+
+
 def record_time_out(user: User) -> None:
     record(None, "user.timed_out", user)

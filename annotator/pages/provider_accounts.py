@@ -1,5 +1,6 @@
 """Which account an identity from the provider opens. Never one that merely has the same name or address."""
 
+import logging
 from typing import Any
 
 from allauth.core.exceptions import ImmediateHttpResponse
@@ -12,9 +13,11 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from annotator.access import scope
+from annotator.access.rates import client_address
 from annotator.actions import links
 from annotator.actions.credentials import connect_provider
 from annotator.actions.people import new_user
+from annotator.actions.sign_ins import record_stranger
 from annotator.models import User
 from annotator.pages.entrance import enter, issuer, provider
 
@@ -55,8 +58,11 @@ class ProviderAccounts(DefaultSocialAccountAdapter):  # type: ignore[misc]
         elif known:
             response = enter(request, known, "provider", sociallogin.state.get("next"))
         else:
+            record_stranger(client_address(request))
             response = _refusal(request, "unknown")
         raise ImmediateHttpResponse(response)
 
-    def on_authentication_error(self, request: HttpRequest, *_: Any, **__: Any) -> None:
+    def on_authentication_error(self, request: HttpRequest, *_: Any, **failure: Any) -> None:
+        if cause := failure.get("exception"):
+            logging.getLogger(__name__).error("The OpenID Connect provider failed.", exc_info=cause)
         raise ImmediateHttpResponse(_refusal(request, "failed"))

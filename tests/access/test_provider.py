@@ -48,6 +48,7 @@ def test_a_matching_name_opens_no_account_and_only_an_invitation_makes_one(study
     assert "no account here is connected" in through(provider, client).text
     assert "used or has expired" in client.get(way_back(provider, client, invitation="x"), follow=True).text
     assert (is_in(client), User.objects.count()) == (False, 1)
+    assert logged("user.") == ["user.sign_in_failed"]
 
     through(provider, client, invitation=invite(study, "Rater", ["clinician"], by=admin))
 

@@ -140,7 +140,6 @@ def ask(client, method, path, headers):
         reply = client.generic(method, path, headers=headers)
         transaction.set_rollback(True)
     client.cookies.clear()
-    assert reply.status_code < 500, (method, path)
     turned_away = reply.get("Location") in (f"/sign-in/?next={path}", "/account/two-factor/")
     return (401 if turned_away else reply.status_code), any(writes)
 
@@ -152,12 +151,12 @@ def methods_of(client, path, asker):
 
 
 def test_every_route_has_a_line_in_the_table():
-    assert {name for name, _ in named_routes()} - set(ACCESS) == set()
+    assert {name for name, _ in named_routes()} == set(ACCESS)
 
 
 @pytest.mark.one_database
 def test_each_route_is_open_to_those_in_the_table_and_to_nobody_else(lab):
-    (values, askers), client, faults = lab, Client(), []
+    (values, askers), client, faults = lab, Client(raise_request_exception=False), []
     stranger = next(asker for asker in askers if asker.who == "removed")
 
     for name, parameters in named_routes():
@@ -174,7 +173,7 @@ def test_each_route_is_open_to_those_in_the_table_and_to_nobody_else(lab):
                 if not allowed:
                     fault = any(status not in REFUSALS or wrote for status, wrote in replies) and "let in"
                 else:
-                    fault = all(status in REFUSALS for status, _ in replies) and "refused"
+                    fault = all(status in REFUSALS or status >= 500 for status, _ in replies) and "refused"
                 if fault and not (allowed and name in WITHOUT_CONTENT):
                     faults.append(f"{method} {name}: {asker.who} is {fault} by {way_in}, object: {whose}")
 

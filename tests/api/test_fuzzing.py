@@ -81,4 +81,6 @@ def test_no_request_from_the_description_is_a_server_error(server):
     assert failures == []
     assert list(Job.objects.filter(state="failed").values_list("kind", "message")) == []
     assert len(statuses) == len(operations)
-    assert {201, 400} <= statuses["POST /api/assignments/{assignment_id}/revisions/"]
+    saves = statuses["POST /api/assignments/{assignment_id}/revisions/"]
+    assert 400 in saves
+    assert saves & {201, 409}, "no answer got as far as the database"

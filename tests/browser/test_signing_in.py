@@ -29,7 +29,7 @@ def pass_time(page, seconds):
 
 def sign_in_from_the_cover(page, member):
     with page.context.expect_page() as opened:
-        page.get_by_role("link", name="Sign in in a new tab").click()
+        page.get_by_role("link", name="Sign in from a new tab").click()
     tab = opened.value
     tab.get_by_label("Username").fill(member.user.username)
     tab.get_by_label("Password").fill(make.PASSWORD)

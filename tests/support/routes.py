@@ -45,7 +45,13 @@ def add_leftovers(study):
     withdraw(make.add_recording(study, participant="Gone", frames=2).participant)
     delete_recording(make.add_recording(study, participant="", frames=2), by=admin)
     tuned = Tuning.objects.create(
-        study=study, number=1, base="slim", protocol="hold_out", epochs=1, is_ready=True
+        study=study,
+        number=1,
+        base="slim",
+        protocol="hold_out",
+        epochs=1,
+        is_ready=True,
+        held_out=[["", "HC", 1, 1, 2.0, 1.5, 0.5]],
     )
     tuned.folder.mkdir(parents=True)
     tuned.weights_path.write_bytes(b"weights")
