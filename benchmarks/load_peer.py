@@ -73,7 +73,7 @@ def label_studio(executable: str, paced_s: float, unpaced_s: float) -> Iterator[
         ]
         environment = {"PATH": os.environ["PATH"], "HOME": folder} | NO_CALLS_HOME
         silent = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        with Service(command, env=environment, cwd=folder, **silent) as peer:
+        with Service(command, env=environment, cwd=folder, start_new_session=True, **silent) as peer:
             admin = Line(port, headers)
             wait_until(lambda: not peer.is_running or _answers(admin), 300)
             project = admin.send("POST", "/api/projects/", {"title": "Load", "label_config": LAYOUT})["id"]

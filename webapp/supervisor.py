@@ -30,7 +30,7 @@ def start_worker(queue: str) -> subprocess.Popen[bytes]:
     command = [sys.executable, "-P", "-m", "workers", *leaving, queue]
     # In a group of its own, so that Ctrl-C reaches the server alone, which then stops it. Not in a session of
     # its own: Linux shares the processor evenly among sessions, whatever their niceness.
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=sys.stderr, process_group=0)
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, process_group=0)
 
 
 def forget_delivered_messages() -> None:

@@ -44,6 +44,8 @@ def work(queue: str, leave_after: float | None) -> None:
     if settings.SUPERVISED:
         threading.Thread(target=exit_with_the_server, daemon=True).start()
     threading.Thread(target=stay_present, args=(queue, leave_after), daemon=True).start()
+    # The log is on standard error. What Celery or another library prints is not fit for it.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     if hasattr(os, "nice"):
         os.nice(TRAINING_NICENESS if queue == "training" else NICENESS)
     # Celery's advice to pass --uid when running as root cannot be followed from `facegold serve`.
