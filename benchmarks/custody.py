@@ -60,7 +60,7 @@ def measure() -> Iterator[Figure]:
     day = f"{timezone.now() - timedelta(days=300):%Y-%m-%d}"
     choices: list[list[dict[str, object]]] = [
         [{}, {"person": people[0].pk}],
-        [{}, *({"kind": kind} for kind in ("view", "export", "sign_in", "erasure"))],
+        [{"kind": kind} for kind in ("", "view", "export", "sign_in", "erasure")],
         [{}, {"first_day": day, "last_day": day}, {"before": ENTRIES // 10}],
     ]
     slowest = max(median_ms(f"{log}/", a | b | c) for a, b, c in itertools.product(*choices))

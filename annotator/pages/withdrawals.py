@@ -62,7 +62,7 @@ def withdrawal(request: HttpRequest, withdrawal_id: UUID) -> HttpResponse:
         "member": admin,
         "tab": "participants",
         "withdrawal": chosen,
-        "by": admin.study.members.filter(pk=chosen.member_id).first(),
+        "by": chosen.member_id and admin.study.members.filter(pk=chosen.member_id).first(),
         "counts": described_counts(chosen.erased),
         "releases": chosen.releases.select_related("reissue"),
         "downloads": described_downloads(admin.study, chosen.downloads),
