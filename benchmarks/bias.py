@@ -48,7 +48,7 @@ def report_figures(times: int, size: str, url: str) -> Iterator[Figure]:
     )
     planted, *others = map(between_groups, BiasReport.objects.get(release=release).figures["methods"])
     yield Figure(
-        f"Planted bias named in the report, {size}", PLANTED_IN in planted.headline, "of 1", at_least=1
+        f"Planted bias named in the report, {size}", int(PLANTED_IN in planted.headline), "of 1", at_least=1
     )
     yield Figure(f"Unbiased methods called biased, {size}", sum(one.is_warning for one in others), "of 4")
     fetch_ms = fetcher(study, url)

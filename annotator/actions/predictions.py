@@ -1,12 +1,10 @@
 """Another program's predictions, read from files for the bias report."""
 
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from django.conf import settings
 from django.db import transaction
 
 from annotator.actions.audit import record
@@ -18,6 +16,7 @@ from annotator.actions.importing.report import Report
 from annotator.actions.importing.sheets import Sheets
 from annotator.actions.importing.targets import Targets
 from annotator.actions.locks import lock_study
+from annotator.actions.scratch import scratch_folder
 from annotator.core.errors import BadInput
 from annotator.core.geometry import Floats, box_diagonal
 from annotator.core.scheme import MIRROR
@@ -121,8 +120,8 @@ def import_predictions(release: Release, name: str, path: Path, *, by: User | No
     _check_name(study, name)
     gold = list(gold_recordings(release))
     frames = {(part["id"], face.frame_index): (part, face) for part, faces, _ in gold for face in faces}
-    with tempfile.TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as scratch:
-        contents = gather([path], Path(scratch))
+    with scratch_folder() as scratch:
+        contents = gather([path], scratch)
         try:
             points, strangers = _read(study, contents, set(frames))
         except BadInput as cause:

@@ -1,15 +1,14 @@
 """A file that comes with a form, for as long as it takes to read it."""
 
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from django import forms
-from django.conf import settings
 from django.core.files.move import file_move_safe
 from django.http import HttpRequest
 
+from annotator.actions.scratch import scratch_folder
 from annotator.core.errors import BadInput
 from annotator.pages.forms import cleaned
 
@@ -22,10 +21,11 @@ class FileForm(forms.Form):
 def uploaded_file(request: HttpRequest) -> Iterator[Path]:
     """Readers go by a file's name and put it in their messages, so the upload gets its own name back."""
     upload = cleaned(FileForm(files=request.FILES))["file"]
-    with tempfile.TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as folder:
-        path = Path(folder) / upload.name
+    with scratch_folder() as folder:
+        path = folder / "upload" / upload.name
+        path.parent.mkdir()
         file_move_safe(upload.temporary_file_path(), path)
         try:
             yield path
         except BadInput as error:
-            raise BadInput(str(error).replace(str(Path(folder) / "_")[:-1], "")) from None
+            raise BadInput(str(error).replace(str(path.with_name("_"))[:-1], "")) from None

@@ -223,5 +223,5 @@ def test_an_admin_types_an_age_scores_an_engine_and_reads_the_findings(visit, st
     page.get_by_role("button", name="Stop").or_(page.locator("#findings")).wait_for()
     make.run_jobs()
 
-    expect(page.get_by_text("The gold flatters Face Mesh.")).to_be_visible()
+    expect(page.get_by_text("The gold may flatter Face Mesh.")).to_be_visible()
     expect(page.locator("#covariates")).to_contain_text("Age")

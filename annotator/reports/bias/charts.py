@@ -108,8 +108,8 @@ def bias_charts(figures: Figures, stills: Mapping[str, str]) -> dict[str, Chart]
             Chart(
                 f"examples-{number}",
                 f"{' and '.join(examples['methods'])} on the same faces (Figure 3)",
-                "White is the gold. A typical face is near its group’s median error in the top row, and a hard "
-                "one near the 90th percentile. A picture is shown only with consent to share pictures.",
+                "White is the gold. A typical face is near its group’s median error in the top row, and a "
+                "hard one near the 90th percentile. A picture is shown only with consent to share pictures.",
                 (0.5 + 1.75 * len(faces), 1.3 + 1.75 * len(examples["methods"])),
                 _examples,
                 examples | {"faces": faces},

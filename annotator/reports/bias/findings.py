@@ -95,7 +95,8 @@ def _flattery(method: Figures) -> Iterator[Finding]:
         )
     else:
         detail += "No frame was done from the mean shape, so its true error is unknown. Plan a second round."
-    yield Finding(f"The gold flatters {method['name']}.", detail, True)
+    is_shown = own["n"] and own["mean"]["value"] > method["gold_on_those"]["mean"]["value"]
+    yield Finding(f"The gold {'flatters' if is_shown else 'may flatter'} {method['name']}.", detail, True)
 
 
 def _associations(method: Figures) -> Iterator[Finding]:
