@@ -51,12 +51,11 @@ def new_study(request: HttpRequest) -> HttpResponse:
     if not user.creates_studies:
         raise Http404
     choice = catalog.best_at_hand()
-    default = choice.name or "fan"
-    form = StudyForm(posted(request), initial={"engine": default})
+    form = StudyForm(posted(request), initial={"engine": choice.name})
     form.fields["engine"].help_text = choice.reason
     if form.is_valid():
         study = create_study(
-            form.cleaned_data["name"], engine=form.cleaned_data["engine"] or default, by=user
+            form.cleaned_data["name"], engine=form.cleaned_data["engine"] or choice.name, by=user
         )
         return redirect("recordings", study.pk)
     hint = "" if choice.name == "fan" else catalog.supply_hint("fan")
