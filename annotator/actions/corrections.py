@@ -94,7 +94,9 @@ def _add_version(learning: Learning, outcome: "Outcome", faces: Sequence[GoldFac
         prior=outcome.prior,
         figures=outcome.figures,
     )
-    version.participants.set({face.participant_id for face in faces})
+    version.participants.set(
+        learning.study.participants.filter(pk__in={face.participant_id for face in faces})
+    )
     record(None, "learning.version_made", version, number=version.number)
     return version
 

@@ -1,6 +1,6 @@
 """Choosing the frames to annotate, and pre-labelling them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from django.db import transaction
@@ -112,7 +112,7 @@ def _engine(study: Study) -> "Engine | None":
         return None
 
 
-def _pre_labels(engine: "Engine", recording: Recording, batch: list[KeyFrame]) -> list[PreLabel]:
+def _pre_labels(engine: "Engine", recording: Recording, batch: Sequence[KeyFrame]) -> list[PreLabel]:
     from annotator.vision.stills import read_frames
 
     boxes = {frame.frame_index: tracked_box(recording, frame.frame_index) for frame in batch}

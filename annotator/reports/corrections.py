@@ -123,6 +123,8 @@ def _says_nothing(answer: dict[str, Any], behind: Sequence[Assignment]) -> bool:
         or (answer["carried"] and not answer["moved"])
         or answer["unusable"].strip()
         or len(answer["unplaceable"]) > POINT_COUNT // 2
+        # Points heaped on one spot have no size to measure an error by.
+        or len({tuple(point) for point in answer["points"]}) <= POINT_COUNT // 2 + 1
     )
 
 

@@ -134,6 +134,7 @@ def test_a_correction_is_neither_taught_nor_judged_by_its_own_points(taught):
     revision = taught.correct(changed, moved=list(range(68)), pinned=[8])
     taught.correct(carried, moved=[], carried=True)
     taught.correct(unusable, unusable="Blurred")
+    submit(taught.work(), landmark_answer([[5, 5]] * 68))
     page(taught.study, version=0)
     plain = taught.work()
     taught.start_of(plain)
