@@ -89,6 +89,6 @@ def route_values(key_frame):
         "deletion_id": ids(Deletion.objects.filter(study=study)),
         "number": [1],
         "token": ["unknown"],
-        "name": ["worst-frames", "gold"],
+        "name": ["landmarks-effort", "gold"],
         "extension": ["csv"],
     }
