@@ -11,7 +11,6 @@ from typing import TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import stdtrit
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
@@ -79,6 +78,8 @@ def _t(replicates: Floats, units: int) -> float:
 
     That is the usual case for κ, which rests on the few participants with severe scores.
     """
+    from scipy.special import stdtrit
+
     freedom, without_one = units - 1.0, _finite(replicates[WITHOUT_ONE])
     if len(without_one) and (spread := without_one.std()) > TINY:
         kurtosis = np.mean(((without_one - without_one.mean()) / spread) ** 4)

@@ -10,6 +10,7 @@ from annotator.reports.agreement.charts import Chart, shown_charts
 from annotator.reports.agreement.files import standalone_page
 from annotator.reports.agreement.table import Table
 from annotator.reports.bias import findings, tables
+from annotator.reports.bias.association_tables import correlations, covariates, severity_in_full
 from annotator.reports.bias.charts import bias_charts
 from annotator.reports.bias.tables import METHOD
 
@@ -89,12 +90,10 @@ def sections(figures: Figures) -> list[Section]:
         Section(
             "Severity and covariates",
             [
-                tables.correlations(
-                    "severity", "Error against severity (Table V)", severity, rated, paper=False
-                ),
-                tables.covariates(figures),
+                correlations("severity", "Error against severity (Table V)", severity, rated, paper=False),
+                covariates(figures),
             ],
-            folded=(tables.severity_in_full(rated),),
+            folded=(severity_in_full(rated),),
         ),
         Section(
             "Does fine-tuning help?",
@@ -113,7 +112,7 @@ def sections(figures: Figures) -> list[Section]:
                 tables.by_frame(
                     [*(one for one in methods if one["origin"] != Origin.LOSO), *loso, *ltgo], figures
                 ),
-                tables.correlations(
+                correlations(
                     "papers-form-severity", by_recording, "ρ, with p in brackets.", rated, paper=True
                 ),
             ),
