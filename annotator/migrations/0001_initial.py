@@ -1342,7 +1342,7 @@ class Migration(migrations.Migration):
                 ),
                 ("engines", models.JSONField(default=list)),
                 ("version", models.PositiveIntegerField(default=1)),
-                ("figures", models.JSONField(null=True)),
+                ("figures", models.JSONField(default=dict)),
                 ("figures_version", models.PositiveIntegerField(default=0)),
                 ("computed_at", models.DateTimeField(null=True)),
                 (

@@ -51,7 +51,7 @@ class BiasReport(models.Model):
     engines = models.JSONField(default=list)
     # It goes up whenever something that the figures rest on changes.
     version = models.PositiveIntegerField(default=1)
-    figures = models.JSONField(null=True)
+    figures = models.JSONField(default=dict)
     figures_version = models.PositiveIntegerField(default=0)
     computed_at = models.DateTimeField(null=True)
 

@@ -122,7 +122,7 @@ def _finished(request: HttpRequest, release_id: UUID) -> tuple[Member, BiasRepor
     admin, release = _release(request, release_id)
     if why_closed(admin, release):
         raise Http404
-    return admin, get_object_or_404(BiasReport, release=release, figures__isnull=False)
+    return admin, get_object_or_404(BiasReport, release=release, computed_at__isnull=False)
 
 
 def _note_faces_seen(admin: Member, report: BiasReport) -> None:

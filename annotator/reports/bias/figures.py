@@ -111,7 +111,7 @@ def _finder(frames: Frames) -> Figures:
 
 def _flattery(scored: Scored, frames: Frames, family: Callable[[str], str]) -> Figures:
     method, sample = scored.method, frames.sample
-    own = family(method.engine) if method.engine else None
+    own = family(method.engine)
     prompted = np.array([own in map(family, face.started_from) for face in frames.faces])
     independent = nrmse_pct(scored.points, frames.independent)
     same_frames = np.where(np.isnan(independent), np.nan, scored.errors)
