@@ -19,7 +19,7 @@ def shifted(transactional_db, shared):
 
 
 def leftovers(study):
-    return [path for pattern in ("*/features/*", "tuned/*/steps") for path in study.folder.glob(pattern)]
+    return [path for pattern in ("*/features/*/", "tuned/*/steps") for path in study.folder.glob(pattern)]
 
 
 def test_an_admin_sees_the_time_starts_outlasts_a_crash_and_adopts_the_result(server, visit, shifted):
