@@ -12,12 +12,12 @@ def admin(study):
 
 
 def test_a_new_study_has_the_protocol_and_the_best_engine_at_hand_with_the_reason(admin, models_folder):
-    assert "Face Mesh is the best at hand" in admin.get("/studies/new/").text
+    assert "the built-in engine is the best at hand" in admin.get("/studies/new/").text
 
     admin.post("/studies/new/", {"name": "Bulbar"})
 
     made = Study.objects.get(name="Bulbar")
-    assert (made.engine, made.tasks.count(), len(made.scale.aspects)) == ("mesh", 9, 5)
+    assert (made.engine, made.tasks.count(), len(made.scale.aspects)) == ("slim", 9, 5)
 
 
 def test_fan_is_the_default_where_its_weights_are_in_place(admin, fan_models_folder):
