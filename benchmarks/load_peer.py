@@ -57,7 +57,9 @@ class PeerAnnotator:
 def _answers(line: Line) -> bool:
     try:
         line.send("GET", "/api/projects/")
-    except Refused:
+    except Refused as refusal:
+        if refusal.__cause__ is None:
+            raise  # It answers, and not as expected.
         return False
     return True
 
@@ -75,7 +77,7 @@ def label_studio(executable: str, paced_s: float, unpaced_s: float) -> Iterator[
         silent = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         with Service(command, env=environment, cwd=folder, start_new_session=True, **silent) as peer:
             admin = Line(port, headers)
-            wait_until(lambda: not peer.is_running or _answers(admin), 300)
+            wait_until(lambda: not peer.is_running or _answers(admin), 900)
             project = admin.send("POST", "/api/projects/", {"title": "Load", "label_config": LAYOUT})["id"]
             faces = [{"image": f"/{number}.png"} for number in range(ANNOTATORS * FACES_EACH)]
             tasks = admin.send("POST", f"/api/projects/{project}/import?return_task_ids=true", faces)[
