@@ -13,7 +13,7 @@ from annotator.models import User
 ADDRESSES_TO_LOCK_EVERYWHERE = 4
 
 
-class LockOut(AxesDatabaseHandler):  # type: ignore[misc]
+class LockOut(AxesDatabaseHandler):
     def get_failures(self, request: Any, credentials: dict[str, Any] | None = None) -> int:
         here, anywhere = (
             attempts.aggregate(count=Sum("failures_since_start", default=0))["count"]
@@ -21,7 +21,7 @@ class LockOut(AxesDatabaseHandler):  # type: ignore[misc]
         )
         return int(max(here, anywhere // ADDRESSES_TO_LOCK_EVERYWHERE))
 
-    def user_login_failed(self, sender: Any, credentials: dict[str, Any], request: Any, **more: Any) -> None:
+    def user_login_failed(self, sender: Any, credentials: Any, request: Any = None, **more: Any) -> None:
         was_locked = request.axes_locked_out
         # axes stores the path, and a reset link's is a secret.
         request.axes_path_info = request.resolver_match.url_name
