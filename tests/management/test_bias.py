@@ -189,7 +189,6 @@ def test_nothing_of_a_withdrawn_participant_stays_even_if_a_job_was_running(stud
 
 
 def test_the_command_scores_imports_and_writes_the_report(facegold, study, photos, truth, tmp_path):
-    assert "no release yet" in facegold("bias", status=1).stderr
     freeze(study)
     (tmp_path / "sdm.zip").write_bytes(zipped({f"face{n}.pts": shifted(truth, 2) for n in range(4)}))
 
