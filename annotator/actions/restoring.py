@@ -184,8 +184,6 @@ def _replace_database(scratch: Path, step: Step) -> dict[str, int]:
         for stale in (f"{DATABASE}-wal", f"{DATABASE}-shm", MOVED):
             (folder / stale).unlink(missing_ok=True)
         (scratch / DATABASE).replace(folder / DATABASE)
-        # Nothing is left to migrate, but a copy from PostgreSQL needs what is set up afterwards.
-        call_command("migrate", verbosity=0, skip_checks=True)
         return {}
     _check_postgresql_is_idle()
     if is_behind("default"):

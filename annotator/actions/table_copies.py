@@ -117,7 +117,7 @@ def _compare(model: type[Model], rows: list[Row], alias: str) -> None:
             continue
         for field, value, copied in zip(fields, row, copy or [None] * len(row), strict=True):
             is_json = isinstance(field, JSONField) and None not in (value, copied)
-            if value != copied and not (is_json and json.loads(value) == json.loads(copied)):
+            if value != copied and not (is_json and json.loads(value) == json.loads(str(copied))):
                 table = model._meta.db_table
                 raise BadInput(f"The copy differs: {field.column} in row {row[0]} of {table}.")
 

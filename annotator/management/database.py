@@ -63,7 +63,9 @@ def migrate() -> None:
     _check_usable()
     copy = None
     with _opening():
-        if is_behind("default") and connection.vendor == "sqlite" and connection.introspection.table_names():
+        if not is_behind("default"):
+            return
+        if connection.vendor == "sqlite" and connection.introspection.table_names():
             copy = set_database_aside()
             click.echo(f"Upgrading the database. A copy of it as it was is in {copy.folder}", err=True)
         call_command("migrate", verbosity=0, skip_checks=True)

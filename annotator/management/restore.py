@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from annotator.core.errors import BadInput
-from annotator.formats.data_folders import SECRET_KEY, is_data_folder
+from annotator.formats.data_folders import LEDGER, SECRET_KEY, is_data_folder
 from annotator.management.database import data_option
 from annotator.management.folders import data_folder
 from annotator.management.studies import progress_bar
@@ -26,7 +26,7 @@ def prepare_to_receive(files: Path) -> None:
     from annotator.formats.manifest import LITTER
 
     folder = data_folder()
-    foreign = {path.name for path in folder.glob("*")} - {"models", "lost+found", *LITTER}
+    foreign = {path.name for path in folder.glob("*")} - {"models", "lost+found", LEDGER, *LITTER}
     if foreign and not is_data_folder(folder):
         raise BadInput(f"{folder} is neither empty nor a facegold data folder. Name another with --data.")
     os.umask(0o077)

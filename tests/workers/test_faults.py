@@ -94,47 +94,6 @@ def skip_the_wait_for_lost_jobs(lab):
     lab.sql("UPDATE annotator_job SET heartbeat_at = '2000-01-01 00:00:00' WHERE state = 'running'")
 
 
-@pytest.mark.parametrize("victims", [["web"], ["quick", "media"], ["redis"], ["postgres"]], ids="+".join)
-def test_a_server_recovers_from_kill_9(deployed, victims):
-    lab = deployed
-    with at_work(lab.raters()) as raters:
-        with in_the_middle(lab) as ingest:
-            for name in victims:
-                lab.services[name].kill()
-        if "media" in victims:
-            skip_the_wait_for_lost_jobs(lab)
-        if "redis" in victims:
-            lab.upload(lab.seed.short_clip)
-            wait_for_saves(raters)
-        if "postgres" in victims:
-            eventually(lambda: told(raters) and not list(lab.files.glob("media/*/*/*.partial")))
-            assert DATABASE_AWAY in lab.admin.get("/").text
-        for name in victims:
-            lab.services[name].start()
-
-        assert_recovered(lab, raters, ingest)
-    assert_told_only(raters, *[DATABASE_AWAY] * ("postgres" in victims))
-
-
-def test_a_job_that_outlasts_the_visibility_timeout_is_delivered_again_and_runs_once(deployed):
-    lab, url = deployed, deployed.services["redis"].url
-    redis, options = RedisClient.from_url(url), {"visibility_timeout": VISIBILITY_TIMEOUT_S}
-    lab.services["quick"].stop()
-    with Service([sys.executable, "-P", "-c", LATE_WORKER], env=lab.environment), exporting(lab):
-        lab.services["quick"].start()
-        [(tag, _), *_] = redis.zrange("unacked_index", 0, 0, withscores=True)
-        # Workers do this too, but only every hundred seconds.
-        with kombu.Connection(url, transport_options=options) as broker:
-            restore = broker.default_channel.qos.restore_visible
-            eventually(lambda: restore(interval=1) or redis.zscore("unacked_index", tag) is None)
-        eventually(lambda: not redis.llen("quick") and not redis.zcard("unacked_index"))
-        assert len(list(lab.files.glob("media/*/exports/*.partial"))) == 1
-    eventually(lambda: not jobs_in(lab, "queued", "running"))
-
-    assert lab.sql("SELECT state, attempts FROM annotator_job WHERE kind = 'export'") == [("done", 1)]
-    assert len(list(lab.files.glob("media/*/exports/*"))) == 1
-
-
 def test_facegold_serve_recovers_from_kill_9_of_its_workers_and_of_itself(seed, tmp_path):
     with Lab(tmp_path / "data", seed).filled().serving() as lab, at_work(lab.raters()) as raters:
         with in_the_middle(lab) as ingest:
@@ -182,3 +141,45 @@ def test_a_full_disk_is_named_and_work_goes_on_once_there_is_room(seed, small_di
 
         assert_recovered(lab, raters, ingest)
     assert_told_only(raters, DISK_FULL)
+
+
+# These come last, because the server that they share runs until this file's tests are done.
+@pytest.mark.parametrize("victims", [["web"], ["quick", "media"], ["redis"], ["postgres"]], ids="+".join)
+def test_a_server_recovers_from_kill_9(deployed, victims):
+    lab = deployed
+    with at_work(lab.raters()) as raters:
+        with in_the_middle(lab) as ingest:
+            for name in victims:
+                lab.services[name].kill()
+        if "media" in victims:
+            skip_the_wait_for_lost_jobs(lab)
+        if "redis" in victims:
+            lab.upload(lab.seed.short_clip)
+            wait_for_saves(raters)
+        if "postgres" in victims:
+            eventually(lambda: told(raters) and not list(lab.files.glob("media/*/*/*.partial")))
+            assert DATABASE_AWAY in lab.admin.get("/").text
+        for name in victims:
+            lab.services[name].start()
+
+        assert_recovered(lab, raters, ingest)
+    assert_told_only(raters, *[DATABASE_AWAY] * ("postgres" in victims))
+
+
+def test_a_job_that_outlasts_the_visibility_timeout_is_delivered_again_and_runs_once(deployed):
+    lab, url = deployed, deployed.services["redis"].url
+    redis, options = RedisClient.from_url(url), {"visibility_timeout": VISIBILITY_TIMEOUT_S}
+    lab.services["quick"].stop()
+    with Service([sys.executable, "-P", "-c", LATE_WORKER], env=lab.environment), exporting(lab):
+        lab.services["quick"].start()
+        [(tag, _), *_] = redis.zrange("unacked_index", 0, 0, withscores=True)
+        # Workers do this too, but only every hundred seconds.
+        with kombu.Connection(url, transport_options=options) as broker:
+            restore = broker.default_channel.qos.restore_visible
+            eventually(lambda: restore(interval=1) or redis.zscore("unacked_index", tag) is None)
+        eventually(lambda: not redis.llen("quick") and not redis.zcard("unacked_index"))
+        assert len(list(lab.files.glob("media/*/exports/*.partial"))) == 1
+    eventually(lambda: not jobs_in(lab, "queued", "running"))
+
+    assert lab.sql("SELECT state, attempts FROM annotator_job WHERE kind = 'export'") == [("done", 1)]
+    assert len(list(lab.files.glob("media/*/exports/*"))) == 1
