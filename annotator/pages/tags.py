@@ -7,30 +7,22 @@ from annotator.models import Assignment, Member
 
 register = template.Library()
 
-ADMIN_TABS = (
-    ("overview", "Overview"),
-    ("recordings", "Recordings"),
-    ("import", "Import"),
-    ("participants", "Participants"),
-    ("people", "People"),
-    ("plan", "Plan"),
-    ("engines", "Engine"),
-    ("eyebrows", "Eyebrows"),
-    ("agreement", "Agreement"),
-    ("bias", "Bias"),
-    ("movement", "Movement"),
-    ("review", "Review"),
-    ("export", "Export"),
-    ("settings", "Settings"),
-)
+# An admin's pages in the order of the work, by the names of their routes.
+STAGES = {
+    "Collect": {"recordings": "Recordings", "import": "Import", "participants": "Participants"},
+    "Hand out": {"people": "People", "engines": "Engine", "eyebrows": "Eyebrows", "plan": "Plan"},
+    "Check": {"agreement": "Agreement", "review": "Review"},
+    "Publish": {"movement": "Movement", "bias": "Bias", "export": "Export"},
+}
 
 
 @register.simple_tag
-def study_tabs(member: Member) -> list[tuple[str, str]]:
-    own_work = [("work-list", "My work")] if member.is_annotator or member.is_clinician else []
+def study_tabs(member: Member) -> list[tuple[str, dict[str, str]]]:
+    """Groups of tabs, each with its heading or none. Someone with a single page needs no tabs."""
+    own = {"work-list": "My work"} if member.is_annotator or member.is_clinician else {}
     if member.is_admin:
-        return [*ADMIN_TABS, *own_work]
-    return [*own_work, ("review", "Review")] if member.is_reviewer else own_work
+        return [("", {"overview": "Overview"} | own), *STAGES.items(), ("", {"settings": "Settings"})]
+    return [("", own | {"review": "Review"})] if own and member.is_reviewer else []
 
 
 register.filter(duration)
