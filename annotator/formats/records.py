@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 from annotator.core.errors import BadInput
@@ -84,6 +85,14 @@ class Media(NamedTuple):
 
 # A reader yields the refusal of one face or row, and raises that of a whole file.
 Found = Iterator[FaceRecord | RatingRecord | BadInput]
+
+
+def at_least_one(found: Found, path: Path) -> Found:
+    """A file that gives nothing is refused, or its owner would take it for imported."""
+    if (first := next(found, None)) is None:
+        raise BadInput(f"{path}: holds no face’s points and no rating.")
+    yield first
+    yield from found
 
 
 def or_refusal(found: Found) -> Found:

@@ -15,7 +15,7 @@ from annotator.formats.face_points import pictures_of
 from annotator.formats.label_studio import read_label_studio, write_label_studio
 from annotator.formats.neuroface_folder import Folder, neuroface_media, read_neuroface, write_neuroface
 from annotator.formats.numpy_arrays import holds_faces, read_numpy, write_numpy
-from annotator.formats.records import DataSet, Found, Media, or_refusal
+from annotator.formats.records import DataSet, Found, Media, at_least_one, or_refusal
 from annotator.formats.sinks import Sink
 from annotator.formats.tables import WORKBOOK_SUFFIXES
 from annotator.formats.tidy import holds_annotations, read_tables, write_csv_tables, write_xlsx_tables
@@ -112,7 +112,7 @@ def read_annotations(path: Path) -> Found:
         for key, source in found:
             yield from or_refusal(FORMATS[key].read(source))
     elif found:
-        yield from FORMATS[found[0][0]].read(path)
+        yield from at_least_one(FORMATS[found[0][0]].read(path), path)
     elif damaged:
         raise damaged[0]
     elif not path.exists():

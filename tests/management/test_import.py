@@ -15,6 +15,7 @@ from annotator.actions.importing.run import run_import
 from annotator.core.file_names import Filing
 from annotator.formats.pts import pts_text
 from annotator.formats.registry import FORMATS
+from annotator.formats.table_records import point_columns
 from annotator.models import KeyFrame, PreLabel, Study
 from tests.support import studies as make
 from tests.support.clips import numbered_picture, read_number, write_numbered_clip
@@ -189,6 +190,25 @@ def test_a_zip_can_neither_leave_its_folder_nor_unpack_past_the_limit(
 
     assert cause in take()["text"]
     assert not list(tmp_path.rglob("*.txt"))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("landmarks.csv", ",".join(["image", *point_columns(0)])),
+        ("ratings.csv", "recording,rater,aspect,score"),
+        (
+            "tasks.json",
+            '[{"data": {"image": "a.png"}, "annotations": [{"result": [{"type": "brushlabels"}]}]}]',
+        ),
+        ("coco.json", '{"images": [], "annotations": [], "categories": []}'),
+        ("dlib.xml", "<dataset><images/></dataset>"),
+    ],
+)
+def test_a_file_that_gives_nothing_is_refused(take, folder, name, content):
+    (folder / name).write_text(content)
+
+    assert take()["text"] == f"Refused, files and rows: lab/{name}: holds no face’s points and no rating."
 
 
 def test_faces_of_unknown_origin_are_pre_labels_until_someone_says_that_they_are_answers(take, study, folder):

@@ -18,7 +18,7 @@ from annotator.actions.jobs import Progress
 from annotator.actions.uploads import check_takes_files
 from annotator.core.errors import BadInput
 from annotator.formats.import_contents import Contents, gather
-from annotator.formats.records import FaceRecord, or_refusal
+from annotator.formats.records import FaceRecord, at_least_one, or_refusal
 from annotator.formats.registry import FORMATS
 from annotator.models import Study
 
@@ -29,7 +29,9 @@ def _read_annotations(contents: Contents, faces: Faces, ratings: Ratings, report
     # An export holds the same answers in each of its formats, and the first keeps the most.
     first_source: dict[tuple[Path | None, type], object] = {}
     for source in contents.sources:
-        for found in or_refusal(FORMATS[source.key].read(source.path)):
+        records = FORMATS[source.key].read(source.path)
+        # An export has every table, even an empty one, and a NeuroFace folder may hold videos alone.
+        for found in or_refusal(records if source.is_peoples_work else at_least_one(records, source.path)):
             if isinstance(found, BadInput):
                 report.add_message("refused", OTHER, found)
             elif (
