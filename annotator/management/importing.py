@@ -8,7 +8,7 @@ import click
 
 from annotator.core.errors import BadInput
 from annotator.management.database import data_option, open_database
-from annotator.management.studies import chosen_study, progress_bar
+from annotator.management.studies import chosen_study, progress_bar, study_option
 
 if TYPE_CHECKING:
     from annotator.models import Study
@@ -53,7 +53,7 @@ def _show(report: dict[str, Any], everything: bool) -> None:
 
 @click.command("import")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path))
-@click.option("--study", help="A name or an identifier. Leave it out if there is only one.")
+@study_option
 @click.option("--new", is_flag=True, help="Create the study. A data folder's first is created without this.")
 @click.option("--dry-run", is_flag=True, help="List what would happen, and change nothing.")
 @click.option("--pattern", default="", help="How files are named, such as '{group}/{participant}_{task}_*'.")

@@ -7,7 +7,7 @@ import click
 from annotator.core.errors import BadInput
 from annotator.core.file_names import Filing
 from annotator.management.database import data_option, open_database
-from annotator.management.studies import chosen_study
+from annotator.management.studies import chosen_study, study_option
 
 MICROPHONES = {"linux": "alsa:default", "darwin": "avfoundation::default"}
 
@@ -24,7 +24,7 @@ def _ask(question: str, answers: dict[str, str]) -> str:
 
 @click.command()
 @click.argument("participant")
-@click.option("--study", help="A name or an identifier. Leave it out if there is only one.")
+@study_option
 @click.option("--group", default="")
 @click.option("--visit", default="")
 @click.option("--task", "tasks", multiple=True, help="Only this task, or these. Default: all of the study's.")

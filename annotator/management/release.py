@@ -6,10 +6,9 @@ from typing import Any
 import click
 
 from annotator.management.database import data_option, open_database
-from annotator.management.studies import chosen_release, chosen_study, progress_bar
+from annotator.management.studies import chosen_release, chosen_study, progress_bar, study_option
 
 BLOCKED = "Blocked: a participant has withdrawn"
-study_option = click.option("--study", help="A name or an identifier. Leave it out if there is only one.")
 
 
 def _show(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

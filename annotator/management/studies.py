@@ -4,10 +4,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+import click
+
 from annotator.core.errors import BadInput
 
 if TYPE_CHECKING:
     from annotator.models import Release, Study
+
+study_option = click.option("--study", help="A name or an identifier. Leave it out if there is only one.")
 
 
 def chosen_study(wanted: str | None) -> "Study":
