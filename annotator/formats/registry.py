@@ -99,11 +99,6 @@ def sources(path: Path) -> list[tuple[str, Path]]:
     return _survey(path)[0]
 
 
-def recognise(path: Path) -> str | None:
-    """The key of the format that a file or folder is in, if any. Of several, the one that keeps the most."""
-    return next((key for key, _ in sources(path)), None)
-
-
 def read_annotations(path: Path) -> Found:
     """From all sources. In a folder, a file that cannot be read is yielded as a refusal."""
     found, damaged = _survey(path)

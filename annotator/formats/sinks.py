@@ -1,4 +1,4 @@
-"""Where writers put their files: a folder or a zip. One file is open at a time."""
+"""Where writers put their files. One file is open at a time."""
 
 import io
 import shutil
@@ -7,7 +7,7 @@ import zipfile
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path, PureWindowsPath
+from pathlib import PureWindowsPath
 from typing import IO
 
 from annotator.core.errors import BadInput
@@ -32,16 +32,6 @@ class Sink(ABC):
     def put(self, name: str, content: str) -> None:
         with self.open(name) as stream:
             stream.write(content.encode())
-
-
-class FolderSink(Sink):
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-
-    def open(self, name: str) -> IO[bytes]:
-        path = self.folder / _checked(name)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        return path.open("xb")
 
 
 class ZipSink(Sink):

@@ -12,8 +12,8 @@ from pycocotools.cocoeval import COCOeval
 
 from annotator.core.errors import BadInput
 from annotator.formats import documents
-from annotator.formats.registry import recognise, sources
-from tests.support.face_records import POINTS, a_face, a_rating, read_all, written
+from annotator.formats.registry import sources
+from tests.support.face_records import POINTS, a_face, a_rating, read_all, recognise, written
 
 MARKED = a_face(unplaced=[2], occluded=(10,))
 

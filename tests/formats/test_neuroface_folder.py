@@ -3,8 +3,8 @@ import pytest
 
 from annotator.formats.neuroface_folder import neuroface_recordings
 from annotator.formats.records import DataSet
-from annotator.formats.registry import FORMATS, recognise, sources
-from tests.support.face_records import POINTS, a_face, a_rating, read_all, written
+from annotator.formats.registry import FORMATS, sources
+from tests.support.face_records import POINTS, a_face, a_rating, read_all, recognise, written
 from tests.support.neuroface import LANDMARKS_HEADER, SHEET_HEADER, put, put_sheet
 
 STEM = "OP01_02_DDK_PA_color"

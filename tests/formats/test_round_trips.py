@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from annotator.core.errors import BadInput
 from annotator.formats.records import DataSet
-from annotator.formats.registry import FORMATS, recognise
-from annotator.formats.sinks import FolderSink, ZipSink
-from tests.support.face_records import ASPECTS, FILING, a_face, a_rating, read_all, written
+from annotator.formats.registry import FORMATS
+from annotator.formats.sinks import ZipSink
+from tests.support.face_records import ASPECTS, FILING, a_face, a_rating, read_all, recognise, written
 
 ALL = (*FILING, "frame_index", "time_s", "width", "height", "occluded", "picture_name")
 KEPT = dict.fromkeys(("csv", "xlsx", "coco", "numpy", "label_studio"), ALL) | {
@@ -122,6 +122,6 @@ def test_a_cut_off_file_is_refused_by_name(tmp_path, key):
 
 
 @pytest.mark.parametrize("name", ["../a.pts", "/a.pts", "C:a.pts", "b\\..\\..\\a.pts"])
-def test_nothing_is_written_outside_the_export(tmp_path, name):
-    with pytest.raises(BadInput, match="inside the export"):
-        FolderSink(tmp_path / "export").put(name, "")
+def test_nothing_is_written_outside_the_export(name):
+    with zipfile.ZipFile(io.BytesIO(), "w") as archive, pytest.raises(BadInput, match="inside the export"):
+        ZipSink(archive).put(name, "")

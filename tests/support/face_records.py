@@ -5,8 +5,8 @@ import numpy as np
 from annotator.core.errors import BadInput
 from annotator.core.neuroface import SCALE
 from annotator.formats.records import DataSet, FaceRecord, RatingRecord
-from annotator.formats.registry import FORMATS, read_annotations
-from annotator.formats.sinks import FolderSink
+from annotator.formats.registry import FORMATS, read_annotations, sources
+from annotator.formats.sinks import Sink
 
 FILING = {"recording": "R0001", "participant": "A002", "group": "PS", "visit": "02", "task": "KISS"}
 POINTS = np.arange(136.0).reshape(68, 2) * 1.25
@@ -23,6 +23,20 @@ def a_face(unplaced=(), **facts):
 def a_rating(*scores, **facts):
     by_aspect = dict(zip(ASPECTS, scores or (1, 2, 3, 4, 5), strict=True))
     return RatingRecord(**FILING | {"rater": "M1", "scores": by_aspect} | facts)
+
+
+class FolderSink(Sink):
+    def __init__(self, folder):
+        self.folder = folder
+
+    def open(self, name):
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        return (self.folder / name).open("xb")
+
+
+def recognise(path):
+    """Of several formats, the one that keeps the most."""
+    return next((key for key, _ in sources(path)), None)
 
 
 def written(folder, key, *records):
