@@ -10,7 +10,7 @@ import click
 from annotator.core.errors import BadInput
 from annotator.management.batches import gather, progress_lines, with_progress
 from annotator.management.database import data_option, open_database
-from annotator.management.studies import chosen_study
+from annotator.management.studies import chosen_study, study_option
 from annotator.vision import weights
 from annotator.vision.engines import catalog
 from annotator.vision.suffixes import PHOTO_SUFFIXES
@@ -30,7 +30,7 @@ def train() -> None:
 
 
 @train.command("study")
-@click.option("--study", "name", help="A name or an identifier. Leave it out if there is only one.")
+@study_option
 @click.option("--engine", "base", type=click.Choice(["slim", "fan"]), default="slim", show_default=True)
 @click.option(
     "--test",
@@ -42,7 +42,7 @@ def train() -> None:
 @epochs_option
 @click.option("--yes", is_flag=True, help="Start without asking, once the estimate is shown.")
 @data_option
-def on_study(name: str | None, base: str, protocol: str, epochs: int | None, yes: bool) -> None:
+def on_study(study: str | None, base: str, protocol: str, epochs: int | None, yes: bool) -> None:
     """Fine-tune on a study's gold, and test on participants who are held out."""
     open_database()
     from annotator.actions import tuning as actions
@@ -50,10 +50,10 @@ def on_study(name: str | None, base: str, protocol: str, epochs: int | None, yes
     from annotator.core.durations import duration
     from annotator.reports.tuning import held_out_table
 
-    study = chosen_study(name)
-    same = study.tunings.filter(is_ready=False, saw_withdrawn=False, base=base, protocol=protocol)
+    chosen = chosen_study(study)
+    same = chosen.tunings.filter(is_ready=False, saw_withdrawn=False, base=base, protocol=protocol)
     tuning = (same.filter(epochs=epochs) if epochs else same).first() or actions.create_tuning(
-        study, study.assignments.all(), base, protocol, epochs, by=None
+        chosen, chosen.assignments.all(), base, protocol, epochs, by=None
     )
     try:
         if not tuning.started_at:
