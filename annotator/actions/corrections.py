@@ -12,6 +12,7 @@ from annotator.actions.audit import record
 from annotator.actions.corrected_starts import level_picture_of
 from annotator.actions.jobs import Progress, hurry, queue_job
 from annotator.actions.locks import lock_study
+from annotator.core.disagreement import placed_points
 from annotator.core.errors import BadInput
 from annotator.core.scheme import POINT_COUNT
 from annotator.models import Job, Study, User
@@ -51,9 +52,8 @@ def _lesson(offered: Sequence[GoldFace], earlier: Sequence[GoldFace], progress: 
     faces = list({face.revision_id: face for face in (*offered, *earlier)}.values())
     rows = []
     for face in faces:
-        gold = np.array(face.answer["points"], float)
-        gold[face.answer["unplaceable"]] = np.nan
-        rows.append((level_picture_of(face.pre_label), np.array(face.pre_label.points), gold))
+        label = face.pre_label
+        rows.append((level_picture_of(label), np.array(label.points), placed_points(face.answer)))
         progress(0.3 * len(rows) / len(faces))
     numbers = {pk: number for number, pk in enumerate(dict.fromkeys(face.participant_id for face in faces))}
     return Lesson(
@@ -121,6 +121,12 @@ def _standing(study: Study) -> object:
     return study.engine, Learning.of(study).adopts, versions
 
 
+def _are_still_theirs(study: Study, faces: Sequence[GoldFace]) -> bool:
+    """False once one of their recordings has been erased, or filed under someone else."""
+    owners = dict(study.recordings.values_list("pk", "participant"))
+    return all(owners.get(face.pre_label.key_frame.recording_id) == face.participant_id for face in faces)
+
+
 def run_learning_job(job: Job, progress: Progress) -> None:
     from annotator.vision.learning import learn
 
@@ -152,8 +158,7 @@ def run_learning_job(job: Job, progress: Progress) -> None:
 
     with transaction.atomic():
         lock_study(study)
-        people = {face.participant_id for face in offered}
-        if _standing(study) != standing or study.participants.filter(pk__in=people).count() < len(people):
+        if _standing(study) != standing or not _are_still_theirs(study, offered):
             queue_learning(study)
             return
         learning.figures, learning.tried_at = outcome.figures if outcome else None, timezone.now()

@@ -8,6 +8,7 @@ import numpy as np
 
 from annotator.core.geometry import Floats, nrmse_between_pct
 from annotator.core.intervals import Interval
+from annotator.core.scheme import POINT_COUNT
 
 Answer = dict[str, Any]
 
@@ -17,6 +18,13 @@ INCOMPARABLE = 1e6
 
 def is_usable(answer: Answer) -> bool:
     return not answer.get("unusable", "").strip()
+
+
+def can_teach(answer: Answer) -> bool:
+    """Whether a model may learn from this face. Points heaped on one spot have no size to go by."""
+    half = POINT_COUNT // 2
+    spots = {tuple(point) for point in answer["points"]}
+    return is_usable(answer) and len(answer["unplaceable"]) <= half and len(spots) > half + 1
 
 
 def placed_points(answer: Answer) -> Floats:

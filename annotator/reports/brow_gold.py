@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from annotator.access.blinding import visible_answers
-from annotator.core.disagreement import intervals_of
+from annotator.core.disagreement import intervals_of, is_usable
 from annotator.core.intervals import Interval
 from annotator.models import Assignment, Member, Recording
 from annotator.reports.gold import gold_of
@@ -45,7 +45,7 @@ def gold_events(viewer: Member, recording: Recording | None = None) -> list[Gold
     for one in gold_of(viewer.study, answers, Assignment.Kind.INTERVALS):
         # One that arrived between the queries is left to the job that it queued.
         chosen = given.get(one.gold[0].revision_id) if one.gold else None
-        if not chosen or not chosen.submission or chosen.submission.answer["unusable"].strip():
+        if not chosen or not chosen.submission or not is_usable(chosen.submission.answer):
             continue
         if (video := by_id.get(chosen.recording_id)) is None:
             continue

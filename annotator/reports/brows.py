@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from django.db.models import Count, OuterRef, QuerySet, Subquery
 
 from annotator.access.blinding import marked_blind, visible_answers
-from annotator.core.disagreement import intervals_of
+from annotator.core.disagreement import intervals_of, is_usable
 from annotator.core.intervals import Interval
 from annotator.models import Assignment, BrowSuggestions, Member, Recording
 from annotator.models.review import ANSWERING
@@ -53,7 +53,7 @@ def interval_sets(admin: Member, recording: Recording) -> dict[str, IntervalSet]
         recording=recording, kind=Assignment.Kind.INTERVALS, round__in=ANSWERING
     )
     for one in answers.select_related("submission", "member__user").order_by("round"):
-        if one.submission and not one.submission.answer["unusable"].strip():
+        if one.submission and is_usable(one.submission.answer):
             title = f"{one.get_round_display()} round, by {one.member}"
             sets[one.member.code] = IntervalSet(title, intervals_of(one.submission.answer))
     newest = recording.brow_suggestions.exclude(recording__in=marked_blind(admin)).last()

@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.db.models import Exists, Max, OuterRef, QuerySet
 
+from annotator.core.disagreement import can_teach
 from annotator.core.sampling import draw
 from annotator.core.scheme import POINT_COUNT
 from annotator.models import Assignment, KeyFrame, PreLabel, Revision, Study
@@ -118,14 +119,7 @@ def _was_corrected(work: Assignment) -> bool:
 def _says_nothing(answer: dict[str, Any], behind: Sequence[Assignment]) -> bool:
     """A start that was accepted as it stood is evidence only if it was an engine's own."""
     shown = [one.start_points for one in behind if _was_corrected(one) or not one.pre_label]
-    return bool(
-        answer["points"] in shown
-        or (answer["carried"] and not answer["moved"])
-        or answer["unusable"].strip()
-        or len(answer["unplaceable"]) > POINT_COUNT // 2
-        # Points heaped on one spot have no size to measure an error by.
-        or len({tuple(point) for point in answer["points"]}) <= POINT_COUNT // 2 + 1
-    )
+    return bool(answer["points"] in shown or (answer["carried"] and not answer["moved"]))
 
 
 def _scored(behind: Sequence[Revision]) -> set[int]:
@@ -158,5 +152,6 @@ def gold_faces(study: Study, weights_sha256: str, golds: Sequence[Gold]) -> Iter
             label, behind = labels[frame_id], [revisions[pk] for pk in _behind(one)]
             label.key_frame, answer = frames[frame_id], behind[0].answer
             participant_id = label.key_frame.recording.participant_id
-            if participant_id and not _says_nothing(answer, [each.assignment for each in behind]):
+            works = [each.assignment for each in behind]
+            if participant_id and can_teach(answer) and not _says_nothing(answer, works):
                 yield GoldFace(behind[0].pk, participant_id, label, answer, _scored(behind))

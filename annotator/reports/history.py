@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from annotator.core.disagreement import is_usable
 from annotator.core.merging import mean_answer, says_the_same
 from annotator.models import Assignment, Member, Review, ReviewItem, Revision
 from annotator.reports.review import answers_of
@@ -48,7 +49,7 @@ def _origin(work: Assignment) -> str:
 
 def _content(revision: Revision) -> list[str]:
     answer, work = revision.answer, revision.assignment
-    if answer["unusable"]:
+    if not is_usable(answer):
         return [f"Unusable: {answer['unusable']}"]
     if work.kind == Assignment.Kind.RATING:
         scores = (f"{one.name} {answer['scores'].get(one.key, '–')}" for one in work.study.scale.aspects)
@@ -90,7 +91,7 @@ class History:
             how = "Took the mean"
         else:
             how = "Chose part by part, or edited"
-        is_face = kind == Assignment.Kind.LANDMARKS and not revision.answer["unusable"]
+        is_face = kind == Assignment.Kind.LANDMARKS and is_usable(revision.answer)
         return [how] if is_face and not revision.points_moved else [how, *_content(revision)]
 
     def _submission(self, work: Assignment, revision: Revision) -> Entry:

@@ -10,6 +10,7 @@ import numpy as np
 from django.db.models import QuerySet
 
 from annotator.access.blinding import measurable, visible_answers
+from annotator.core.disagreement import is_usable
 from annotator.core.file_names import natural_order
 from annotator.core.paired import LEAST_FOR_A_CORRELATION, spearman
 from annotator.core.scale import TOTAL
@@ -102,7 +103,7 @@ def _mean_scores(admin: Member) -> dict[UUID, dict[str, float]]:
     )
     scale, scores = admin.study.scale, defaultdict[UUID, dict[str, list[int]]](lambda: defaultdict(list))
     for pk, answer in revisions.values_list("pk", "answer"):
-        if pk in recording_of and not answer["unusable"].strip():
+        if pk in recording_of and is_usable(answer):
             for aspect, score in (answer["scores"] | {TOTAL: scale.total(answer["scores"])}).items():
                 scores[recording_of[pk]][aspect] += [] if score is None else [score]
     return {pk: {key: fmean(given) for key, given in own.items() if given} for pk, own in scores.items()}

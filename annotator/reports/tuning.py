@@ -8,10 +8,9 @@ from uuid import UUID
 import numpy as np
 from django.db.models import QuerySet
 
-from annotator.core.disagreement import placed_points
+from annotator.core.disagreement import can_teach, placed_points
 from annotator.core.folds import NO_GROUP
 from annotator.core.geometry import Floats
-from annotator.core.scheme import POINT_COUNT
 from annotator.models import Assignment, Recording, Revision, Study
 from annotator.models.tuning import Tuning
 from annotator.reports.agreement.table import PARTICIPANTS, Column, Table, count_column
@@ -50,8 +49,7 @@ def examples_of(study: Study, revisions: Sequence[int]) -> list[Example]:
     for start in range(0, len(revisions), BATCH):
         rows = Revision.objects.filter(pk__in=revisions[start : start + BATCH]).order_by("pk")
         for pk, key_frame_id, recording_id, frame_index, answer in rows.values_list(*columns, "answer"):
-            is_usable = not answer["unusable"].strip() and len(answer["unplaceable"]) <= POINT_COUNT // 2
-            if is_usable and (recording := recordings.get(recording_id)):
+            if can_teach(answer) and (recording := recordings.get(recording_id)):
                 examples.append(Example(pk, key_frame_id, recording, frame_index, placed_points(answer)))
     return examples
 

@@ -6,13 +6,16 @@ import numpy as np
 import pytest
 from django.urls import reverse
 
+from annotator.actions.filing import file_recording
 from annotator.actions.jobs import claim_job, queue_job
 from annotator.actions.key_frames import add_key_frames, prepare_key_frames
 from annotator.actions.withdrawals import withdraw_participant
+from annotator.core.file_names import Filing
 from annotator.models import Job, KeyFrame, PreLabel
 from annotator.models.corrections import Learning
 from annotator.models.tuning import Tuning
 from annotator.reports import corrections
+from annotator.reports.tuning import examples_of
 from annotator.vision import learning
 from annotator.vision.engines.mesh import MeshEngine
 from tests.support.corrections import JAW, Lab
@@ -109,6 +112,21 @@ def test_a_rollback_during_a_fit_stands(taught, monkeypatch):
     assert taught.start_of(taught.work()) == (0, 0)
 
 
+def test_a_recording_that_is_refiled_during_a_fit_counts_for_its_new_participant(lab, monkeypatch):
+    real = learning.learn
+
+    def interrupted(*arguments):
+        monkeypatch.undo()
+        file_recording(lab.recordings[0], Filing("P9"), by=None)
+        return real(*arguments)
+
+    lab.correct_each(share=0.5)
+    monkeypatch.setattr(learning, "learn", interrupted)
+    lab.learn()
+
+    assert {one.code for one in lab.study.corrections.get().participants.all()} == {"P1", "P2", "P3", "P9"}
+
+
 @pytest.mark.parametrize(("rolled_back", "faces"), [(False, 9), (True, 3)])
 def test_a_withdrawal_leads_to_a_version_without_that_person(taught, rolled_back, faces):
     taught.correct_each(2)
@@ -145,6 +163,12 @@ def test_a_correction_is_neither_taught_nor_judged_by_its_own_points(taught):
     assert faces.keys() == {*taught.study.corrections.get().revisions, revision.pk, agreed.pk}
     assert (faces[revision.pk].scored, len(faces[agreed.pk].scored)) == ({8}, 68)
     assert {face.pre_label.correction for face in faces.values()} == {0}
+
+
+def test_points_on_one_spot_do_not_teach_a_fine_tuning_either(lab):
+    heaped, sound = submit(lab.work(), landmark_answer([[5, 5]] * 68)), lab.correct(lab.work())
+
+    assert [one.revision_id for one in examples_of(lab.study, [heaped.pk, sound.pk])] == [sound.pk]
 
 
 def test_a_second_person_does_not_start_from_what_was_learned_on_that_frame(taught):
