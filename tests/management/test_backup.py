@@ -74,7 +74,7 @@ def files_coming_and_going(lab):
             lab.request_export()
             eventually(lambda: lab.job(job)["state"] == "done")  # noqa: B023
             if not len(rounds) % 2:
-                assert lab.admin.post(f"/recordings/{lab.job(job)['recording']}/delete/").ok
+                assert lab.admin.post(f"/recordings/{lab.job(job)['recording']}/delete/").status_code == 200
             rounds.append(job)
 
     thread = threading.Thread(target=churn)
