@@ -12,7 +12,8 @@ from datetime import timedelta
 from django.conf import settings
 from django.db import DatabaseError, connection
 
-from annotator.actions.jobs import QUEUES, sweep_jobs, wake
+from annotator.actions import jobs
+from annotator.actions.jobs import QUEUES, sweep_jobs
 from annotator.actions.presence import forget_the_absent, note_absence
 from annotator.models import Job
 from webapp.sweeper import start_sweeping
@@ -30,7 +31,9 @@ def start_worker(queue: str) -> subprocess.Popen[bytes]:
     command = [sys.executable, "-P", "-m", "workers", *leaving, queue]
     # In a group of its own, so that Ctrl-C reaches the server alone, which then stops it. Not in a session of
     # its own: Linux shares the processor evenly among sessions, whatever their niceness.
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, process_group=0)
+    return subprocess.Popen(
+        command, bufsize=0, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, process_group=0
+    )
 
 
 def forget_delivered_messages() -> None:
@@ -52,11 +55,8 @@ def queues_with_work() -> set[str]:
 
 class Supervisor:
     def __enter__(self) -> None:
-        if not settings.EMBEDDED_BROKER.exists():
-            for queue in QUEUES:
-                # Creates the broker's tables and queues, which workers starting together would race for.
-                with suppress(Exception):
-                    wake(queue)
+        self.workers: dict[str, subprocess.Popen[bytes]] = {}
+        jobs.wake = self.nudge
         if connection.vendor == "sqlite":
             # This server has the data folder to itself, so nothing can still be running.
             sweep_jobs(lost_after=timedelta(0))
@@ -67,6 +67,12 @@ class Supervisor:
         self.watcher = threading.Thread(target=self.watch, daemon=True)
         self.watcher.start()
         start_sweeping(self.stopping, forget_delivered_messages)
+
+    def nudge(self, queue: str) -> None:
+        """A worker that is starting, or is about to be started, looks for jobs by itself."""
+        if (worker := self.workers.get(queue)) and worker.stdin:
+            with suppress(OSError, ValueError):  # It has just ended.
+                worker.stdin.write(b".")
 
     def watch(self) -> None:
         while not self.stopping.wait(LOOK_EVERY_S):

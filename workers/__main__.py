@@ -10,21 +10,32 @@ from contextlib import suppress
 import click
 from celery.exceptions import SecurityWarning
 from django.conf import settings
+from filelock import FileLock
 
 from workers.app import app, busy, idle_s  # isort: skip (It sets Django up.)
 
-from annotator.actions.jobs import QUEUES
+from annotator.actions.jobs import QUEUES, send_wake_message
 from annotator.actions.presence import NOTED_EVERY_S, note_absence, note_presence
 
 # People who wait for a page come first, and training takes only what nothing else wants.
 NICENESS, TRAINING_NICENESS = 5, 19
 
 
-def exit_with_the_server() -> None:
-    # The server holds our standard input open, so it closes however the server ends, kill -9 included.
-    while os.read(sys.stdin.fileno(), 1):
-        pass
-    os._exit(0)
+def prepare_embedded_broker() -> None:
+    """Its tables and queues are made by the first messages, for which workers would otherwise race."""
+    with suppress(Exception), FileLock(f"{settings.EMBEDDED_BROKER}.lock"):
+        if not settings.EMBEDDED_BROKER.exists():
+            for queue in QUEUES:
+                send_wake_message(queue)
+
+
+def follow_the_server(queue: str) -> None:
+    """The server writes to our standard input when a job waits. That closes however the server ends."""
+    while True:
+        with suppress(Exception):  # With the broker down, the sweeper tries again.
+            send_wake_message(queue)
+        if not os.read(sys.stdin.fileno(), 4096):
+            os._exit(0)
 
 
 def stay_present(queue: str, leave_after_s: float | None) -> None:
@@ -42,7 +53,8 @@ def stay_present(queue: str, leave_after_s: float | None) -> None:
 def work(queue: str, leave_after: float | None) -> None:
     """Run the jobs of one queue, one at a time. Any number of workers can share a queue."""
     if settings.SUPERVISED:
-        threading.Thread(target=exit_with_the_server, daemon=True).start()
+        prepare_embedded_broker()
+        threading.Thread(target=follow_the_server, args=[queue], daemon=True).start()
     threading.Thread(target=stay_present, args=(queue, leave_after), daemon=True).start()
     # The log is on standard error. What Celery or another library prints is not fit for it.
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -57,8 +57,12 @@ def _producer() -> "Celery":
     return Celery(set_as_current=False, changes=settings.CELERY)
 
 
-def wake(queue: str) -> None:
+def send_wake_message(queue: str) -> None:
     _producer().send_task(WAKE_TASK, args=[queue], queue=queue, retry=False)
+
+
+# The embedded server puts its own way here, which spares it loading Celery.
+wake: Callable[[str], None] = send_wake_message
 
 
 def _queue_of(kind: str) -> str:
