@@ -59,7 +59,7 @@ def _detection_s() -> float:
 def face_alignment() -> Peer:
     peer = reference_fan(STAND_IN, compile=True)
     assert hasattr(peer.face_alignment_net, "_orig_mod"), "torch.compile needs a C++ compiler"
-    medians, errors = [], []
+    medians = []
     for peer.flip_input, faces in ((False, check_faces()[:24]), (True, check_faces())):
         times, errors = [], []
         for pixels, truth in faces:
