@@ -39,10 +39,12 @@ class StudyForm(forms.Form):
 
 def home(request: HttpRequest) -> HttpResponse:
     members = list(scope.memberships(request.user).order_by("study__synthetic", "-study__created_at"))
-    if len(members) == 1 and "all" not in request.GET and not scope.signed_in(request.user).creates_studies:
+    may_create = scope.signed_in(request.user).creates_studies
+    if len(members) == 1 and "all" not in request.GET and not may_create:
         return redirect("overview", members[0].study_id)
     steps = [(member, setup.next_step(member.study) if member.is_admin else None) for member in members]
     context = {"steps": steps, "has_deleted": undoable(request.user).exists()}
+    context["only_the_demo"] = may_create and {member.study.synthetic for member in members} == {True}
     return render(request, "study/list.html", context)
 
 

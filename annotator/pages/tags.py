@@ -12,7 +12,7 @@ STAGES = {
     "Collect": {"recordings": "Recordings", "import": "Import", "participants": "Participants"},
     "Hand out": {"people": "People", "engines": "Engine", "eyebrows": "Eyebrows", "plan": "Plan"},
     "Check": {"agreement": "Agreement", "review": "Review"},
-    "Publish": {"movement": "Movement", "bias": "Bias", "export": "Export"},
+    "Publish": {"movement": "Movement", "export": "Export", "bias": "Bias"},
 }
 
 

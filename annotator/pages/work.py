@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, QuerySet, Window
+from django.db.models import Exists, OuterRef, Q, QuerySet, Window
 from django.db.models.functions import RowNumber
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -14,6 +14,7 @@ from annotator.access import scope
 from annotator.actions.answers import open_assignment
 from annotator.actions.hurrying import hurry_pre_labels
 from annotator.models import Assignment, Job, Remark
+from annotator.pages.filters import Filter, Filters
 from annotator.pages.forms import page_of_rows
 from annotator.reports.assignment import describe_assignment
 from annotator.reports.progress import progress_of
@@ -23,6 +24,22 @@ def _unprepared(request: HttpRequest) -> QuerySet[Assignment]:
     """Faces that wait only for their still and pre-label."""
     own = scope.own_assignments(request.user).filter(~scope.REVIEWS, state=Assignment.State.OPEN)
     return own.filter(key_frame__prepared=False, repeat_of=None)
+
+
+def _filters(request: HttpRequest) -> Filters:
+    is_open = Q(state=Assignment.State.OPEN)
+    states = {
+        "open": ("To do", is_open),
+        "sent_back": ("Sent back", is_open & Q(sent_back=True)),
+        "submitted": ("Submitted", ~is_open),
+    }
+    return Filters(
+        request,
+        "The participant's task",
+        lambda word: Q(recording__task__name__icontains=word) | Q(recording__task__code__iexact=word),
+        kind=Filter.by_value("Work", "kind", dict(Assignment.Kind.choices)),
+        state=Filter("State", states),
+    )
 
 
 def work_list(request: HttpRequest, study_id: UUID) -> HttpResponse:
@@ -50,11 +67,16 @@ def work_list(request: HttpRequest, study_id: UUID) -> HttpResponse:
     place = Window(RowNumber(), partition_by="kind", order_by="position")
     sent_back = Exists(Remark.objects.filter(revision=OuterRef("submission")))
     listed = ready.annotate(place=place, sent_back=sent_back).order_by("kind", "position")
+    filters = _filters(request)
+    if filters.has_changed():
+        # Tied to the numbering, the condition is applied after it, so that each row keeps its number.
+        listed = listed.filter(filters.condition() | Q(place=0))
     rows = listed.values("pk", "kind", "place", "state", "latest", "sent_back", "recording__task__name")
     context = {
         "member": member,
         "tab": "work-list",
         "lists": lists,
+        "filters": filters,
         "page": page_of_rows(request, rows),
         "user_key": member.user.key,
     }

@@ -62,10 +62,17 @@ def next_step(study: Study) -> Step:
     if any(
         study.review_items.filter(wanting_review(study, kind), kind=kind).exists() for kind in Assignment.Kind
     ):
+        if not study.members.filter(is_reviewer=True).exists():
+            why = "Some work waits for review, and only a reviewer can settle it. You can be one."
+            return Step("Name a reviewer", why, "Go to people", "people")
         return Step(
             "Some work waits for review", "A reviewer settles it, the worst first.", "See the queue", "review"
         )
-    return Step("All work is submitted", "Check the agreement, then download the set.", "Export", "export")
+    if not study.releases.filter(is_blocked=False).exists():
+        why = "A release is a fixed version to publish or cite. You see its checks before anything is frozen."
+        return Step("All work is submitted", why, "Freeze a release", "freeze-release")
+    why = "Download a release, or freeze another if answers have changed since."
+    return Step("Your gold set is released", why, "Go to export", "export")
 
 
 @dataclass(frozen=True)
