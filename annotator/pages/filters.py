@@ -8,6 +8,7 @@ from django import forms
 from django.db.models import Q
 from django.http import HttpRequest
 
+from annotator.models import Study
 from annotator.pages.forms import Search, cleaned
 
 
@@ -20,6 +21,11 @@ class Filter:
     @classmethod
     def by_value(cls, label: str, lookup: str, names: Mapping[str, Any]) -> "Filter":
         return cls(label, {value: (name, Q(**{lookup: value})) for value, name in names.items()})
+
+
+def group_filter(study: Study, lookup: str) -> Filter:
+    groups = study.participants.exclude(group="").order_by("group").values_list("group", "group")
+    return Filter.by_value("Group", lookup, dict(groups.distinct()))
 
 
 class Filters(Search):

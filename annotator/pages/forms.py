@@ -29,6 +29,18 @@ def page_of_rows(request: HttpRequest, rows: QuerySet[Any]) -> Page[Any]:
     return Paginator(rows, ROWS_PER_PAGE).get_page(request.GET.get("page"))
 
 
+def ticked(request: HttpRequest, rows: QuerySet[Any]) -> QuerySet[Any]:
+    """Those of `rows` that were ticked in a list."""
+    form = forms.Form(request.POST)
+    gone = "One of the ticked rows is no longer there. Reload the page."
+    causes = {"required": "Tick at least one row.", "invalid_choice": gone, "invalid_pk_value": gone}
+    form.fields["ticked"] = forms.ModelMultipleChoiceField(rows, error_messages=causes)
+    if not form.is_valid():
+        raise BadInput(str(form.errors["ticked"][0]))
+    chosen: QuerySet[Any] = form.cleaned_data["ticked"]
+    return chosen
+
+
 def news_for_the_page() -> HttpResponse:
     """Make the page ask what has changed. Reloading it would cut off the uploads that it is sending."""
     return HttpResponse(status=204, headers={"HX-Trigger": "news"})

@@ -13,12 +13,15 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
 
 from annotator.access import scope
+from annotator.actions.bulk import delete_recordings, file_recordings
 from annotator.actions.filing import check_filing, file_as_different_people, file_recording
 from annotator.actions.motion import accept_all_waiting
 from annotator.actions.recordings import delete_recording
+from annotator.core.errors import BadInput
 from annotator.core.file_names import Filing
-from annotator.models import Job, Member, Motion, Recording
-from annotator.pages.forms import Search, cleaned, news_for_the_page, page_of_rows
+from annotator.models import Job, Member, Motion, Recording, Task
+from annotator.pages.filters import Filter, Filters, group_filter
+from annotator.pages.forms import cleaned, news_for_the_page, page_of_rows, ticked
 from annotator.reports.participants import group_names
 from annotator.reports.progress import job_list
 from annotator.reports.recording import describe_recording
@@ -60,26 +63,36 @@ def _context(admin: Member) -> dict[str, Any]:
     }
 
 
-def recording_list(request: HttpRequest, study_id: UUID) -> HttpResponse:
-    admin = scope.as_admin(request.user, study_id)
-    context = _context(admin)
-    rows = _rows(admin).filter(number__lte=context["newest"])
-    search = cleaned(Search(request.GET))["q"]
-    for word in search.split():
-        rows = rows.filter(
+def _filters(request: HttpRequest, admin: Member, tasks: list[Task]) -> Filters:
+    needs = {
+        "participant": ("A participant", Q(participant=None)),
+        "task": ("A task", Q(task=None)),
+        "check": ("A check", Q(motion__confirmed=False) & ~Q(motion__doubts=[])),
+    }
+    return Filters(
+        request,
+        "File, participant, group or task",
+        lambda word: (
             Q(file_name__icontains=word)
             | Q(participant__code__icontains=word)
             | Q(participant__group__iexact=word)
             | Q(task__code__iexact=word)
-        )
-    if "unfiled" in request.GET:
-        rows = rows.filter(participant=None)
-    if "unsure" in request.GET:
-        rows = rows.filter(motion__confirmed=False).exclude(motion__doubts=[])
+        ),
+        of_group=group_filter(admin.study, "participant__group"),
+        of_task=Filter.by_value("Task", "task__code", {task.code: task.code for task in tasks}),
+        needs=Filter("Needs", needs),
+    )
+
+
+def recording_list(request: HttpRequest, study_id: UUID) -> HttpResponse:
+    admin = scope.as_admin(request.user, study_id)
+    context = _context(admin)
+    rows = _rows(admin).filter(number__lte=context["newest"])
+    filters = _filters(request, admin, context["tasks"])
     context |= {
         "tab": "recordings",
-        "page": page_of_rows(request, rows),
-        "search": search,
+        "page": page_of_rows(request, rows.filter(filters.condition())),
+        "filters": filters,
         "codes": admin.study.participants.values_list("code", flat=True),
         "groups": group_names(admin.study),
     }
@@ -129,6 +142,23 @@ def delete(request: HttpRequest, recording_id: UUID) -> HttpResponse:
     recording = get_object_or_404(scope.managed_recordings(request.user), pk=recording_id)
     deletion = delete_recording(recording, by=scope.signed_in(request.user))
     return trigger_client_event(render(request, "custody/deleted_row.html", {"deletion": deletion}), "news")
+
+
+@require_POST
+def change_ticked(request: HttpRequest, study_id: UUID) -> HttpResponse:
+    """Answers with those rows alone. Reloading the page would cut off the uploads that it is sending."""
+    admin = scope.as_admin(request.user, study_id)
+    chosen = list(ticked(request, scope.managed_recordings(admin.user).filter(study=admin.study)))
+    context: dict[str, Any] = {"tasks": list(admin.study.tasks.all())}
+    if "delete" in request.POST:
+        context["deletions"] = delete_recordings(chosen, by=admin.user)
+    else:
+        filing = Filing(**cleaned(FilingForm(request.POST)))
+        if filing == Filing():
+            raise BadInput("Give a participant, visit or task for the ticked recordings.")
+        file_recordings(chosen, filing, by=admin.user)
+        context["changed"] = _rows(admin).filter(pk__in=[recording.pk for recording in chosen])
+    return trigger_client_event(render(request, "recordings/changed.html", context), "news")
 
 
 def recording_row(request: HttpRequest, admin: Member, recording_id: UUID) -> HttpResponse:

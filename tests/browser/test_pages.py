@@ -70,3 +70,30 @@ def test_an_edit_that_was_refused_or_did_not_get_through_says_so(recordings_page
         page.keyboard.press("Tab")
         expect(page.get_by_role("alert")).to_contain_text(cause)
         expect(page.get_by_text("Not saved")).to_be_visible()
+
+
+@pytest.mark.one_database
+def test_ticked_recordings_are_filed_and_deleted_together(recordings_page):
+    study, page = recordings_page
+    for name in "abc":
+        make.add_recording(study, file_name=name, participant=f"P{name}", visit="1", frames=2)
+    page.reload()
+    bar = page.get_by_role("form", name="Ticked recordings")
+
+    page.get_by_label("Tick all on this page").press("Space")
+    page.get_by_label("Tick b").press("Space")
+    expect(bar).to_contain_text("2 ticked")
+    bar.get_by_label("Task").select_option("OPEN")
+    bar.get_by_label("Visit").press("Enter")
+
+    expect(page.get_by_label("Task in a")).to_have_value("OPEN")
+    filed = list(study.recordings.values_list("participant__code", "visit", "task__code"))
+    assert filed == [("Pa", "1", "OPEN"), ("Pb", "1", "KISS"), ("Pc", "1", "OPEN")]
+    expect(bar).to_be_hidden()
+    page.get_by_label("Tick c").click()
+    page.get_by_label("Tick a", exact=True).click(modifiers=["Shift"])
+    bar.get_by_role("button", name="Delete them").click()
+    expect(page.get_by_role("button", name="Undo")).to_have_count(3)
+    page.get_by_role("button", name="Undo").first.click()
+    expect(page.get_by_label("Task in c")).to_have_value("OPEN")
+    assert study.recordings.get().file_name == "c"

@@ -55,7 +55,7 @@ def test_a_recording_is_trimmed_and_mirrored_on_its_page_and_accepted_unseen_fro
     recording.refresh_from_db()
     assert (recording.trim[0], recording.mirrored) == (second["start"], True)
 
-    page.goto(f"/studies/{study.pk}/recordings/?unsure")
+    page.goto(f"/studies/{study.pk}/recordings/?needs=check")
     expect(page.get_by_role("table")).to_contain_text(recording.code)
     expect(page.get_by_role("table")).not_to_contain_text(without_task.code)
     page.get_by_role("button", name="Accept unseen").click()

@@ -44,3 +44,49 @@ def test_the_next_step_leads_from_the_last_answer_to_a_release(study, admin):
     assert step() == "freeze-release"
     freeze_release(study, "v1", by=None)
     assert step() == "export"
+
+
+def test_recordings_and_participants_are_found_by_words_and_filters(study, admin):
+    for code, group, task in [
+        ("P01", "ALS", "KISS"),
+        ("P02", "HC", "KISS"),
+        ("P02", "HC", ""),
+        ("", "", "OPEN"),
+    ]:
+        make.add_recording(study, participant=code, group=group, task=task, frames=2)
+    study.participants.filter(code="P02").update(consent="video")
+
+    def numbers(**query):
+        return [recording.number for recording in listed(admin, study, "recordings", **query)]
+
+    def codes(**query):
+        return [participant.code for participant in listed(admin, study, "participants", **query)]
+
+    assert (numbers(of_group="HC"), numbers(of_task="KISS"), numbers(q="p02 kiss")) == ([3, 2], [2, 1], [2])
+    assert (numbers(needs="participant"), numbers(needs="task", of_group="HC")) == ([4], [3])
+    assert (codes(q="01"), codes(of_group="HC"), codes(consents_to="not_recorded")) == (
+        ["P01"],
+        ["P02"],
+        ["P01"],
+    )
+
+
+def test_a_bulk_change_reaches_all_ticked_rows_or_none(study, admin):
+    free, begun = (make.add_recording(study, participant=code, frames=2) for code in ("P01", "P02"))
+    foreign = make.add_recording(make.make_study("Other"), frames=2)
+    make.submit(make.assign(make.make_member(study, "clinician"), begun))
+
+    def post(page, *rows, **fields):
+        ticked = {"ticked": [row.pk for row in rows]}
+        return admin.post(
+            f"/studies/{study.pk}/{page}/change/", ticked | fields, headers={"HX-Request": "true"}
+        )
+
+    assert "someone has started work" in post("recordings", free, begun, delete="").text
+    assert "no longer there" in post("recordings", free, foreign, visit="2").text
+    assert "no longer there" in post("participants", foreign.participant, consent="video").text
+    assert "has no task" in post("recordings", free, task="WINK").text
+    assert list(study.recordings.values_list("visit", "task__code")) == [("", "KISS")] * 2
+
+    post("participants", free.participant, begun.participant, consent="pictures")
+    assert list(study.participants.values_list("group", "consent")) == [("HC", "pictures")] * 2

@@ -33,6 +33,8 @@ def serious_axe_findings(page):
     if not AXE.exists():
         pytest.skip("needs axe-core: npm ci")
     page.evaluate(AXE.read_text())
-    violations = page.evaluate("() => axe.run().then(result => result.violations)")
+    violations = page.evaluate(
+        "() => axe.run({resultTypes: ['violations']}).then(result => result.violations)"
+    )
     serious = [found for found in violations if found["impact"] in ("serious", "critical")]
     return [(found["id"], [node["html"] for node in found["nodes"]]) for found in serious]
