@@ -18,6 +18,7 @@ GROUPS = {
     "brows": ["brows", "timeline"],
     "motion": ["motion"],
     "release": ["release", "formats"],
+    "pages": ["pages"],
     "load": ["load", "backup", "custody", "startup"],
 }
 

@@ -1,4 +1,4 @@
-"""A finished study in the database, with simulated answers and no media. Django must be set up first."""
+"""A study in the database, with simulated answers and no media. Django must be set up first."""
 
 import uuid
 from typing import Any
@@ -20,31 +20,40 @@ JITTER_PX = np.where(np.arange(68) < 17, 2.6, 1.3)[:, None]
 
 
 class Answers:
-    def __init__(self) -> None:
+    """Work on recordings numbered above `finished` stays open, at the end of its owner's list."""
+
+    def __init__(self, finished: int) -> None:
+        self.finished = finished
+        self.assignments: list[Assignment] = []
         self.revisions: list[Revision] = []
 
     def add(
         self, member: Member, item: Recording | KeyFrame, round: str, answer: Any, **fields: Any
     ) -> Assignment:
         key_frame = item if isinstance(item, KeyFrame) else None
+        recording = item.recording if isinstance(item, KeyFrame) else item
+        is_open = recording.number > self.finished
         assignment = Assignment(
             study_id=member.study_id,
             member=member,
-            kind="landmarks" if key_frame else "rating",
+            kind="landmarks" if key_frame else "rating" if "scores" in answer else "intervals",
             round=round,
-            recording_id=key_frame.recording_id if key_frame else item.pk,
+            recording_id=recording.pk,
             key_frame=key_frame,
-            position=len(self.revisions),
-            state="submitted",
+            position=len(self.assignments) + 10**6 * is_open,
+            state="open" if is_open else "submitted",
             **fields,
         )
+        self.assignments.append(assignment)
+        if is_open:
+            return assignment
         moved = len(answer["moved"]) if key_frame else None
         saved = {"key": uuid.uuid4(), "number": 1, "submitted": True, "active_s": 30, "points_moved": moved}
         self.revisions.append(Revision(assignment=assignment, answer=answer, **saved))
         return assignment
 
     def save(self, study: Study) -> None:
-        Assignment.objects.bulk_create(revision.assignment for revision in self.revisions)
+        Assignment.objects.bulk_create(self.assignments)
         Revision.objects.bulk_create(self.revisions, batch_size=500)
         own = Subquery(Revision.objects.filter(assignment=OuterRef("pk")).values("pk"))
         study.assignments.update(latest=own, submission=own, unaided=own)
@@ -79,7 +88,9 @@ def _annotate(answers: Answers, rng: np.random.Generator, study: Study, frames: 
 
 
 @transaction.atomic
-def simulated_study(participants: int, videos: int, frames: int, **fields: Any) -> Study:
+def simulated_study(
+    participants: int, videos: int, frames: int, *, unfinished: int = 0, **fields: Any
+) -> Study:
     """Two clinicians rate every video, a tenth twice. Three annotators share the frames and double 15.6%."""
     rng, study = np.random.default_rng(0), make_study("Simulated study", **fields)
     tasks = list(study.tasks.all())
@@ -101,7 +112,7 @@ def simulated_study(participants: int, videos: int, frames: int, **fields: Any) 
         KeyFrame(recording=recordings[n % videos], frame_index=n // videos, prepared=True)
         for n in range(frames)
     )
-    answers = Answers()
+    answers = Answers(videos - unfinished)
     _rate(answers, rng, study, recordings, participants)
     if key_frames:
         _annotate(answers, rng, study, key_frames)

@@ -96,7 +96,7 @@ def _loudness(recording: Recording, times_s: Floats) -> Floats | None:
     return level
 
 
-def _stored(analysis: Analysis) -> dict[str, Any]:
+def stored_analysis(analysis: Analysis) -> dict[str, Any]:
     frames = range(0, len(analysis.curve), len(analysis.curve) // CURVE_POINTS + 1)
     values = analysis.curve[frames].round(2).tolist()
     return {
@@ -135,7 +135,7 @@ def findings_of(recording: Recording) -> Findings:
                 loudness=loudness,
                 mirrored=recording.mirrored,
             )
-            fields = _stored(analysis)
+            fields = stored_analysis(analysis)
             if "Second face" in checks and not recording.followed:
                 fields["doubts"].append(checks["Second face"])
             with_frames = [one for one in analysis.repetitions if one.key_frames]
