@@ -3,9 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import groupby
 from statistics import fmean
 from typing import NamedTuple
+
+from django.db.models import Exists, OuterRef
 
 from annotator.core.disagreement import Answer, disagreement, intervals_of, is_usable, placed_points
 from annotator.core.scale import Scale
@@ -13,7 +14,8 @@ from annotator.models import Release
 from annotator.reports.agreement.table import counted
 from annotator.reports.release.card import status_name
 from annotator.reports.release.check import apart_in_words, item_name
-from annotator.reports.release.snapshot import Entry, Kind, Part, released_snapshot, revision_rows
+from annotator.reports.release.snapshot import Kind, Part, revision_rows
+from annotator.reports.release.tally import gold_items
 
 CHANGES = ("changed", "removed", "added", "new status", "unchanged")
 RECORDINGS = "Recordings"
@@ -53,11 +55,6 @@ class Comparison:
             self.differences.append(difference)
 
 
-def _gold_items(part: Part | None) -> dict[tuple[str, int | None], list[Entry]]:
-    gold = (entry for entry in (part["entries"] if part else ()) if entry["gold"])
-    return {item: list(own) for item, own in groupby(gold, lambda entry: (entry["kind"], entry["frame"]))}
-
-
 def _scores(answers: list[Answer], key: str) -> list[int]:
     return sorted(one["scores"][key] for one in answers if is_usable(one) and key in one["scores"])
 
@@ -86,14 +83,20 @@ def _gold_change(kind: str, old: list[Answer], new: list[Answer], scale: Scale) 
     return apart_in_words(kind, disagreement(kind, [was, now]) or 0) if moved else ""
 
 
-def _item_differences(code: str, old: Part | None, new: Part | None, scale: Scale) -> Iterator[Difference]:
-    before, after = _gold_items(old), _gold_items(new)
-    revised = {
+def _revised(old: Part | None, new: Part | None) -> dict[tuple[str, int | None], list[list[int]]]:
+    """The old and the new revisions of each item that has other gold in the two."""
+    before, after = gold_items(old), gold_items(new)
+    revisions = {
         item: [[entry["revision"] for entry in side[item]] for side in (before, after)]
         for item in before.keys() & after.keys()
     }
-    revised = {item: sides for item, sides in revised.items() if sides[0] != sides[1]}
-    answers = dict(revision_rows((pk for was, now in revised.values() for pk in was + now), "answer"))
+    return {item: sides for item, sides in revisions.items() if sides[0] != sides[1]}
+
+
+def _item_differences(
+    code: str, old: Part | None, new: Part | None, answers: dict[int, Answer], scale: Scale
+) -> Iterator[Difference]:
+    before, after, revised = gold_items(old), gold_items(new), _revised(old, new)
     for item in sorted(before.keys() | after.keys()):
         kind, frame = item
         change, detail = "unchanged", ""
@@ -119,14 +122,28 @@ def _filing_difference(code: str, old: Part | None, new: Part | None) -> Differe
     return Difference(code, RECORDINGS, "Filing", "changed" if detail else "unchanged", detail)
 
 
+def _parts_not_in(release: Release, other: Release) -> dict[str, Part]:
+    same = other.recordings.filter(recording=OuterRef("recording"), part=OuterRef("part"))
+    parts = release.recordings.exclude(Exists(same)).values_list("part", flat=True)
+    return {part["recording"]: part for part in parts}
+
+
 def compare_releases(old: Release, new: Release) -> Comparison:
     comparison = Comparison([name for key, name in PROTOCOL.items() if old.facts[key] != new.facts[key]])
     scale = Scale.from_json(new.facts["scale"])
-    before, after = ({part["recording"]: part for part in released_snapshot(one).parts} for one in (old, new))
-    for code in sorted(before.keys() | after.keys()):
-        was, now = before.get(code), after.get(code)
+    before, after = _parts_not_in(old, new), _parts_not_in(new, old)
+    pairs = {code: (before.get(code), after.get(code)) for code in sorted(before.keys() | after.keys())}
+    revised = (sides for pair in pairs.values() for sides in _revised(*pair).values())
+    answers = dict(revision_rows((pk for was, now in revised for pk in was + now), "answer"))
+    # The recordings that were not read are the same in both, so all their gold is unchanged.
+    alike = Counter(new.tally["gold_items"])
+    alike.subtract(kind for part in after.values() for kind, _ in gold_items(part))
+    comparison.counts[RECORDINGS]["unchanged"] = new.tally["total"]["recordings"] - len(after)
+    for kind in sorted(+alike):
+        comparison.counts[Kind(kind).label]["unchanged"] = alike[kind]
+    for code, (was, now) in pairs.items():
         comparison.note(_filing_difference(code, was, now))
-        for difference in _item_differences(code, was, now, scale):
+        for difference in _item_differences(code, was, now, answers, scale):
             comparison.note(difference)
     comparison.differences.sort(key=lambda difference: CHANGES.index(difference.change))
     return comparison

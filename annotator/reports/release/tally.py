@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 from annotator.core.disagreement import Answer, is_usable
@@ -24,6 +25,12 @@ def amounts_of(part: Part, answers: Sequence[Answer]) -> Counter[str]:
     return amounts
 
 
+def gold_items(part: Part | None) -> dict[tuple[str, int | None], list[Entry]]:
+    """By kind and frame."""
+    gold = (entry for entry in (part["entries"] if part else ()) if entry["gold"])
+    return {item: list(own) for item, own in groupby(gold, lambda entry: (entry["kind"], entry["frame"]))}
+
+
 def is_untouched(entry: Entry, answer: Answer) -> bool:
     return entry["points_moved"] == 0 and entry["round"] == "first" and is_usable(answer)
 
@@ -33,6 +40,7 @@ class Tally:
         self.amounts: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         self.seen: set[tuple[str, str, str]] = set()
         self.statuses: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self.gold_items: Counter[str] = Counter()
         self.origins: Counter[tuple[str, str, str, str]] = Counter()
         self.members: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.flags: Counter[str] = Counter()
@@ -51,6 +59,7 @@ class Tally:
         statuses = {(entry["kind"], entry["frame"]): entry["status"] for entry in part["entries"]}
         for (kind, _), status in statuses.items():
             self.statuses[kind][status] += 1
+        self.gold_items.update(kind for kind, _ in gold_items(part))
         for entry, answer in zip(part["entries"], answers, strict=True):
             self.members[entry["member"]][entry["kind"]] += 1
             if entry["gold"]:
@@ -66,6 +75,7 @@ class Tally:
             "total": {key: self.amounts["all", ""][key] for key in AMOUNTS},
             "by": {by: [[name, *row] for own, name, row in rows if own == by] for by in BREAKDOWNS},
             "statuses": {kind: dict(counts) for kind, counts in self.statuses.items()},
+            "gold_items": dict(self.gold_items),
             "origins": [[*origin, count] for origin, count in sorted(self.origins.items())],
             "members": [[code, dict(counts)] for code, counts in sorted(self.members.items())],
             "flags": {name: self.flags[name] for name in ("unfiled", "unusable", "untouched")},
