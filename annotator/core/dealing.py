@@ -1,7 +1,7 @@
 """Who does which item, and in what order. Dealing again after any change adds only what is missing."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -83,23 +83,24 @@ class Deal:
     def _stratum(self, item: Item) -> tuple[str, str]:
         return self.sources[item.recording].group, self.sources[item.recording].task
 
-    def _sample(
-        self, round_name: str, items: Iterable[Item], size: int, person: int | None = None
-    ) -> list[Item]:
-        strata = {item: self._stratum(item) for item in items}
-        draws = {item: draw(self.seed, round_name, item, person) for item in strata}
+    def _sample(self, round_name: str, items: list[Item], size: int, person: int | None = None) -> list[Item]:
         earlier = {
             slot.item
             for slot in (*self.held, *self.given_up)
             if slot.round == round_name and person in (None, slot.person)
         }
+        earlier &= set(items)
+        if len(earlier) >= size:
+            return sorted(earlier)
+        strata = {item: self._stratum(item) for item in items}
+        draws = {item: draw(self.seed, round_name, item, person) for item in strata}
         return sorted(stratified_sample(strata, size, draws, earlier))
 
     def _deal_calibration(self) -> set[Item]:
         # An item that is already being worked on would lose its place in the results.
         in_use = {slot.item for slot in self.held if slot.round != CALIBRATION}
         practice = {slot.item for slot in self.held if slot.round == CALIBRATION}
-        candidates = (item for item in self.items if item in practice or item not in in_use)
+        candidates = [item for item in self.items if item in practice or item not in in_use]
         chosen = self._sample(CALIBRATION, candidates, self.rules.calibration_size)
         for item in chosen:
             for person in self.rules.people:
@@ -110,9 +111,8 @@ class Deal:
         # A recording's frames go to one annotator, who can then carry a face from one to the next.
         keeper = {slot.item.recording: slot.person for slot in self.held if slot.round == FIRST}
         # Stratum by stratum, so that no person stands for one group or task.
-        for item in sorted(
-            self.items, key=lambda i: (self._stratum(i), draw(self.seed, "deal", i.recording), i)
-        ):
+        turn = {number: draw(self.seed, "deal", number) for number in self.sources}
+        for item in sorted(self.items, key=lambda i: (self._stratum(i), turn[i.recording], i)):
             missing = (self.rules.raters or 1) - len(self._rounds[item, FIRST])
             if missing <= 0:
                 continue

@@ -128,7 +128,9 @@ def plan(request: HttpRequest, study_id: UUID) -> HttpResponse:
         apply_plan(admin.study, design, by=admin.user)
         messages.success(request, "The work is handed out. Recordings that you add later join this plan.")
         return redirect("overview", study_id)
-    return render(request, "plan/plan.html", {"tab": "plan", **_context(admin, form)})
+    # Dealing a large study takes a while, so the page asks for its first preview once it is on show.
+    context = _context(admin, form) if form.is_bound else {"member": admin, "form": form}
+    return render(request, "plan/plan.html", {"tab": "plan", **context})
 
 
 def preview(request: HttpRequest, study_id: UUID) -> HttpResponse:
