@@ -29,6 +29,12 @@ def _work(kind: str) -> QuerySet[Assignment]:
     return Assignment.objects.filter(recording=OuterRef("recording"), kind=kind, key_frame=key_frame)
 
 
+def _without(items: QuerySet[ReviewItem], kind: str, work: QuerySet[Assignment]) -> QuerySet[ReviewItem]:
+    """For long lists: the work is read once, and not searched anew for each item."""
+    item = "key_frame" if kind == Assignment.Kind.LANDMARKS else "recording"
+    return items.exclude(**{f"{item}__in": work.filter(kind=kind).values(item)})
+
+
 def answered_by(kind: str, member: Member) -> Exists:
     return Exists(_work(kind).filter(member=member, round__in=ANSWERING, submission__isnull=False))
 
@@ -39,9 +45,8 @@ def being_worked_on(kind: str) -> Exists:
 
 def visible_items(member: Member, kind: str) -> QuerySet[ReviewItem]:
     """All but those that this member still has to answer themselves."""
-    owed = _work(kind).filter(member=member, state=Assignment.State.OPEN, submission=None)
-    items = ReviewItem.objects.filter(study_id=member.study_id, kind=kind)
-    return items.exclude(Exists(owed.exclude(REVIEWS)))
+    owed = member.study.assignments.filter(member=member, state=Assignment.State.OPEN, submission=None)
+    return _without(member.study.review_items.filter(kind=kind), kind, owed.exclude(REVIEWS))
 
 
 def within_tolerance(study: Study, kind: str) -> Q:
@@ -56,7 +61,7 @@ def wanting_review(study: Study, kind: str) -> Q:
 def answered_once(study: Study, kind: str) -> QuerySet[ReviewItem]:
     """Finished, and seen by nobody but its author."""
     singles = study.review_items.filter(kind=kind, disagreement=None, settled=False, requested=False)
-    return singles.exclude(being_worked_on(kind))
+    return _without(singles, kind, study.assignments.filter(round__in=ANSWERING, state=Assignment.State.OPEN))
 
 
 def reviewable(reviewer: Member, kind: str) -> QuerySet[ReviewItem]:

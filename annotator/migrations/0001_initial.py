@@ -1678,7 +1678,19 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="reviewitem",
             index=models.Index(
-                fields=["study", "kind", "-rank", "id"], name="annotator_r_study_i_8dc78c_idx"
+                fields=[
+                    "study",
+                    "kind",
+                    "-rank",
+                    "id",
+                    "settled",
+                    "requested",
+                    "disagreement",
+                    "basis",
+                    "recording",
+                    "key_frame",
+                ],
+                name="annotator_r_study_i_93694e_idx",
             ),
         ),
         migrations.AddConstraint(
@@ -1759,6 +1771,13 @@ class Migration(migrations.Migration):
             model_name="assignment",
             index=models.Index(
                 fields=["recording", "kind", "key_frame"], name="annotator_a_recordi_681012_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="assignment",
+            index=models.Index(
+                fields=["study", "member", "kind", "state", "round", "submission"],
+                name="annotator_a_study_i_f93d13_idx",
             ),
         ),
         migrations.AddConstraint(

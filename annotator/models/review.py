@@ -59,7 +59,15 @@ class ReviewItem(Opaque):
     settled = models.BooleanField(default=False)  # The decision was made on the present answers.
 
     class Meta:
-        indexes = [models.Index(fields=["study", "kind", "-rank", "id"])]
+        indexes = [
+            # The queue's order, and then all that its counts ask of an item, so that they read no row.
+            models.Index(
+                fields=[
+                    *("study", "kind", "-rank", "id"),
+                    *("settled", "requested", "disagreement", "basis", "recording", "key_frame"),
+                ]
+            )
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["recording", "kind"], condition=Q(key_frame=None), name="one_review_item_per_kind"

@@ -82,6 +82,8 @@ class Assignment(Opaque):
         indexes = [
             models.Index(fields=["member", "kind", "position"]),
             models.Index(fields=["recording", "kind", "key_frame"]),
+            # Counts of a whole study's work read this alone.
+            models.Index(fields=["study", "member", "kind", "state", "round", "submission"]),
         ]
         constraints = [
             models.CheckConstraint(

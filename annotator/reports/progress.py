@@ -3,8 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
+from functools import cached_property
 from statistics import median
-from uuid import UUID
 
 from django.db.models import Count, Max, Min, Q, QuerySet
 from django.utils import timezone
@@ -28,7 +28,7 @@ class Tally:
     first_at: datetime | None
     active_s: list[float] = field(default_factory=list)
 
-    @property
+    @cached_property
     def typical_s(self) -> float | None:
         return median(self.active_s) if self.active_s else None
 
@@ -68,17 +68,18 @@ def progress_of(assignments: QuerySet[Assignment]) -> list[KindProgress]:
     current = assignments.exclude(Q(state=Assignment.State.HANDED_ON) | REVIEWS).order_by()
     lately = Q(submission__created_at__gte=timezone.now() - PACE_WINDOW)
     rows = current.values("kind", "member").annotate(
-        total=Count("pk"),
-        done=Count("pk", filter=~Q(state=Assignment.State.OPEN)),
-        done_lately=Count("pk", filter=lately),
+        total=Count("*"),
+        done=Count("state", filter=~Q(state=Assignment.State.OPEN)),
+        done_lately=Count("state", filter=lately),
         first_at=Min("submission__created_at"),
         last_at=Max("submission__created_at"),
     )
     members = Member.objects.select_related("user").in_bulk({row["member"] for row in rows})
-    tallies: defaultdict[str, dict[UUID, Tally]] = defaultdict(dict)
+    tallies: defaultdict[str, dict[int, Tally]] = defaultdict(dict)
     for row in sorted(rows, key=lambda row: (row["kind"], members[row["member"]].number)):
-        tallies[row["kind"]][row["member"]] = Tally(
-            members[row["member"]],
+        member = members[row["member"]]
+        tallies[row["kind"]][member.number] = Tally(
+            member,
             row["total"],
             row["done"],
             row["last_at"],
@@ -86,9 +87,10 @@ def progress_of(assignments: QuerySet[Assignment]) -> list[KindProgress]:
             row["first_at"],
         )
     timed = current.filter(lately, submission__active_s__gt=0)
-    for kind, member_id, active_s in timed.values_list("kind", "member", "submission__active_s"):
-        if member_id in tallies[kind]:
-            tallies[kind][member_id].active_s.append(active_s)
+    # By the member's number: parsing an identifier for each of a week's submissions would double the time.
+    for kind, number, active_s in timed.values_list("kind", "member__number", "submission__active_s"):
+        if number in tallies[kind]:
+            tallies[kind][number].active_s.append(active_s)
     return [
         KindProgress(kind, list(tallies[kind].values())) for kind in Assignment.Kind.values if tallies[kind]
     ]

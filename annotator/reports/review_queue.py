@@ -29,14 +29,18 @@ class Backlog:
 def _backlog(member: Member, kind: str) -> Backlog:
     items, wanted = access.visible_items(member, kind), access.wanting_review(member.study, kind)
     passed_over = Q(settled=False, requested=False)
-    own = items.filter(wanted, access.answered_by(kind, member))
-    mine = access.queue(member, kind) if member.is_reviewer else items.none()
+    for_me = own_work = 0
+    if member.is_reviewer:
+        mine, own = access.reviewable(member, kind).filter(wanted), access.answered_by(kind, member)
+        for_me = mine.count()
+        if own_work := items.filter(wanted, own).count():
+            own_work -= mine.filter(own).count()
     returned = member.study.assignments.filter(kind=kind, state=Assignment.State.OPEN)
     return Backlog(
         kind,
         waiting=items.filter(wanted).count(),
-        for_me=mine.count(),
-        own_work=own.exclude(pk__in=mine).count(),
+        for_me=for_me,
+        own_work=own_work,
         sent_back=returned.filter(submission__remarks__isnull=False).distinct().count(),
         close_pairs=items.filter(passed_over, access.within_tolerance(member.study, kind)).count(),
         decided=member.study.review_items.filter(kind=kind, settled=True).count(),
@@ -52,7 +56,8 @@ def backlogs(member: Member) -> list[Backlog]:
 def listed_items(member: Member, kind: str, show: str) -> QuerySet[ReviewItem]:
     """Only an admin's list goes beyond their own queue."""
     items = access.visible_items(member, kind) if member.is_admin else access.queue(member, kind)
-    items = items.select_related("recording__task", "key_frame", "decision")
+    # Fetched for one page only: joined, they would all be read in order to be sorted.
+    items = items.prefetch_related("recording__task", "key_frame", "decision")
     if member.is_admin and show == "decided":
         return items.filter(settled=True).order_by("-decision__ended_at")
     if member.is_admin and show == "all":
