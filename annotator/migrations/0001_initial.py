@@ -1649,6 +1649,18 @@ class Migration(migrations.Migration):
                 name="one_pre_label_per_weights",
             ),
         ),
+        migrations.AddIndex(
+            model_name="keyframe",
+            index=models.Index(
+                condition=models.Q(("proposed", True)), fields=["recording"], name="proposed_key_frames"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="keyframe",
+            index=models.Index(
+                condition=models.Q(("engine_ran", False)), fields=["recording"], name="unlabelled_key_frames"
+            ),
+        ),
         migrations.AddConstraint(
             model_name="keyframe",
             constraint=models.UniqueConstraint(

@@ -107,6 +107,11 @@ class KeyFrame(Opaque):
 
     class Meta:
         ordering = ["frame_index"]
+        # An admin's home page asks whether there is any of either, and there are seldom many.
+        indexes = [
+            models.Index(fields=["recording"], condition=Q(proposed=True), name="proposed_key_frames"),
+            models.Index(fields=["recording"], condition=Q(engine_ran=False), name="unlabelled_key_frames"),
+        ]
         constraints = [
             models.UniqueConstraint(fields=["recording", "frame_index"], name="one_key_frame_per_frame")
         ]

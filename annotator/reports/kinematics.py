@@ -95,12 +95,11 @@ def visit_table(figures: Mapping[str, Any]) -> Table:
     )
 
 
-def _mean_scores(admin: Member) -> dict[UUID, dict[str, float]]:
-    golds = gold_of(admin.study, visible_answers(admin), Assignment.Kind.RATING)
+def _mean_scores(admin: Member, task_code: str) -> dict[UUID, dict[str, float]]:
+    answers = visible_answers(admin).filter(kind=Assignment.Kind.RATING, recording__task__code=task_code)
+    golds = gold_of(admin.study, answers, Assignment.Kind.RATING)
     recording_of = {given.revision_id: gold.item.recording_id for gold in golds for given in gold.gold}
-    revisions = Revision.objects.filter(
-        assignment__study=admin.study, assignment__kind="rating", submitted=True
-    )
+    revisions = Revision.objects.filter(pk__in=answers.values("submission"))
     scale, scores = admin.study.scale, defaultdict[UUID, dict[str, list[int]]](lambda: defaultdict(list))
     for pk, answer in revisions.values_list("pk", "answer"):
         if pk in recording_of and is_usable(answer):
@@ -114,7 +113,7 @@ def against_scores(admin: Member, task_code: str) -> dict[str, Any]:
     motions = list(
         measured(admin).filter(recording__task__code=task_code, recording__participant__isnull=False)
     )
-    scores, names = _mean_scores(admin), {one.key: one.name for one in admin.study.scale.aspects}
+    scores, names = _mean_scores(admin, task_code), {one.key: one.name for one in admin.study.scale.aspects}
     panels = []
     for measure in (one for one in MEASURES if one.aspect):
         aspect = measure.aspect if measure.aspect in names else TOTAL

@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from annotator.access import review as access
-from annotator.models import Assignment, Member, Review, ReviewItem
+from annotator.models import Assignment, Member, Remark, Review, ReviewItem
 from annotator.reports.review import reason_for
 
 
@@ -41,7 +41,7 @@ def _backlog(member: Member, kind: str) -> Backlog:
         waiting=items.filter(wanted).count(),
         for_me=for_me,
         own_work=own_work,
-        sent_back=returned.filter(submission__remarks__isnull=False).distinct().count(),
+        sent_back=returned.filter(submission__in=Remark.objects.values("revision")).count(),
         close_pairs=items.filter(passed_over, access.within_tolerance(member.study, kind)).count(),
         decided=member.study.review_items.filter(kind=kind, settled=True).count(),
         singles=access.answered_once(member.study, kind).count(),

@@ -154,6 +154,13 @@ def test_two_releases_are_compared_item_by_item(facegold):
         ("R0001", "Landmarks, frame 3", "changed"),
         ("R0001", "Landmarks, frame 9", "added"),
     ]
+    others = len(CONSENTS) - 1
+    assert dict(page.context["comparison"].rows) == {
+        "Recordings": [0, 0, 0, 0, others + 1],
+        "Landmarks": [1, 0, 1, 0, others],
+        "Ratings": [0, 0, 0, 0, others + 1],
+        "Eyebrows": [0, 0, 0, 0, others + 1],
+    }
     assert "frame 9" in facegold("release", "compare", "V1", "v2").stdout
     assert "already a release" in facegold("release", "freeze", "V2", status=1).stderr
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 from uuid import UUID
 
@@ -35,7 +36,7 @@ class Check:
     untouched: set[int]
     cautions: list[str]
 
-    @property
+    @cached_property
     def counts(self) -> list[tuple[str, list[tuple[Status, int]]]]:
         found = Counter((one.item.kind, one.status) for one in self.items)
         rows = [(kind.label, [(status, found[kind.value, status]) for status in STATUSES]) for kind in Kind]
