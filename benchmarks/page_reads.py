@@ -15,9 +15,9 @@ from tests.support.studies import client_for
 
 # The query strings that make a route do other work than its plain address does.
 QUERIES = {
-    "recordings": ["", "?q=P00", "?unsure", "?page=999"],
+    "recordings": ["", "?q=P00", "?needs=check", "?page=999"],
     "recording-news": ["?after={last_number}"],
-    "work-list": ["", "?page=999"],
+    "work-list": ["", "?page=999", "?state=open"],
     "review": ["", "?show=all", "?kind=rating", "?kind=intervals"],
     "api-reviews": [f"?kind={kind}" for kind in Assignment.Kind.values],
     "api-assignments": ["", "?kind=landmarks&state=open"],

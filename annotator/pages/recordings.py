@@ -4,7 +4,8 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
-from django.db.models import Count, Max, Min, Prefetch, Q, QuerySet
+from django.db.models import Count, Max, Min, OuterRef, Prefetch, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -19,7 +20,7 @@ from annotator.actions.motion import accept_all_waiting
 from annotator.actions.recordings import delete_recording
 from annotator.core.errors import BadInput
 from annotator.core.file_names import Filing
-from annotator.models import Job, Member, Motion, Recording, Task
+from annotator.models import Job, KeyFrame, Member, Motion, Recording, Task
 from annotator.pages.filters import Filter, Filters, group_filter
 from annotator.pages.forms import cleaned, news_for_the_page, page_of_rows, ticked
 from annotator.reports.participants import group_names
@@ -38,11 +39,17 @@ class NewsForm(forms.Form):
     after = forms.IntegerField(min_value=0, max_value=2**31 - 1, required=False)
 
 
+def _key_frame_count(*, proposed: bool) -> Coalesce:
+    """Counted for the rows on show. A join would group all the study's key frames first."""
+    own = KeyFrame.objects.filter(recording=OuterRef("pk"), proposed=proposed).values("recording")
+    return Coalesce(Subquery(own.annotate(count=Count("pk")).values("count")), 0)
+
+
 def _rows(admin: Member) -> QuerySet[Recording]:
     recordings = scope.managed_recordings(admin.user).filter(study=admin.study)
     counted = recordings.annotate(
-        key_frame_count=Count("key_frames", filter=Q(key_frames__proposed=False)),
-        proposed_count=Count("key_frames", filter=Q(key_frames__proposed=True)),
+        key_frame_count=_key_frame_count(proposed=False),
+        proposed_count=_key_frame_count(proposed=True),
     )
     return counted.prefetch_related(
         Prefetch("motion", Motion.objects.defer("curve", "repetitions"))
