@@ -11,7 +11,7 @@ from annotator.vision.engines.interface import Floats
 from annotator.vision.mean_shape import mean_shape_in
 
 FIXED = {*ANCHORS, *(arc[end] for arc in ARCS for end in (0, -1))}
-LIPS, INNER_LIPS = range(48, 68), range(60, 68)
+LIPS = range(48, 68)
 LABEL_PX = 16
 
 
@@ -19,10 +19,12 @@ def label_direction(point: int, face: Floats) -> Floats:
     if point <= 16:
         outwards = face[point] - face[30]
         return outwards / np.linalg.norm(outwards)
-    if point in (36, 42, 48, 64):
+    if point in (36, 42, 48):
         return np.array([-1.1, 0])
-    if point in (27, 28, 29, 30, 39, 45, 54, 60):
+    if point in (27, 28, 29, 30, 39, 45, 54):
         return np.array([1.1, 0])
+    if point in (60, 64):
+        return np.array([0.9 if point == 60 else -0.9, -0.6])
     is_below = point in (*range(31, 36), 40, 41, 46, 47, *range(55, 60), 65, 66, 67)
     return np.array([0, 1 if is_below else -1])
 
@@ -52,7 +54,7 @@ def main() -> None:
         '<text x="150" y="28" font-weight="bold">Their right</text>',
         '<text x="410" y="28" font-weight="bold">Their left</text>',
         '<text x="750" y="285" font-weight="bold">The lips, enlarged</text>',
-        *shapes(face, range(68), range(INNER_LIPS.start)),
+        *shapes(face, range(68), range(LIPS.start)),
         *shapes(mouth, LIPS, LIPS),
         "</svg>\n",
     ]

@@ -18,11 +18,12 @@ SETTLE_MS = 2500
 
 def shoot(page: Page, name: str, height: int = 768) -> None:
     page.wait_for_timeout(SETTLE_MS)
+    page.get_by_text("Your link worked once").evaluate_all("notes => notes.forEach(note => note.remove())")
     picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
     picture = picture.crop((0, 0, picture.width, height))
     if name.endswith(".png"):
         picture = picture.quantize(128, Image.Quantize.FASTOCTREE)
-    picture.save(FOLDER / name, optimize=True, quality=68)
+    picture.save(FOLDER / name, optimize=True, quality=55)
 
 
 def open_tab(page: Page, name: str) -> None:
@@ -48,9 +49,8 @@ def annotator(page: Page) -> None:
     shoot(page, "work.png", 440)
     home = page.url
     open_work(page, "Landmarks")
-    page.keyboard.press("7")
-    page.keyboard.press("c")
-    page.keyboard.press("Escape")
+    for key in ("7", "c", "Escape", "f"):
+        page.keyboard.press(key)
     shoot(page, "editor.jpg")
     page.goto(home)
     open_work(page, "Eyebrows")
