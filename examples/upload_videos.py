@@ -37,7 +37,9 @@ def call(method: str, route: str, **options: Any) -> Any:
 
 
 def find_study(name: str) -> str:
-    found = [study for study in call("GET", "studies/") if study["name"] == name and "admin" in study["roles"]]
+    found = [
+        study for study in call("GET", "studies/") if study["name"] == name and "admin" in study["roles"]
+    ]
     if len(found) != 1:
         raise Refused(f"You are an admin of {len(found)} studies named {name}.")
     return found[0]["id"]

@@ -1,4 +1,4 @@
-"""Which revision is gold for each item, and how settled that is. docs/review.md gives the rules."""
+"""Which revision is gold for each item, and how settled that is. docs/reviewer.md gives the rules."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence

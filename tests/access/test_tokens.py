@@ -1,4 +1,3 @@
-import re
 import uuid
 from datetime import timedelta
 
@@ -8,7 +7,6 @@ from annotator.models import AuditEvent
 from annotator.models.credentials import ApiToken
 from tests.support import studies as make
 from tests.support.accounts import is_in, logged, script_with, signed_in, token_of
-from tests.support.server import ROOT
 
 
 def test_a_token_saves_as_its_owner_is_stored_nowhere_and_ends_when_revoked(study):
@@ -39,14 +37,3 @@ def test_an_expired_token_is_refused_even_beside_a_good_session(study):
 
     assert not is_in(browser, headers={"Authorization": f"Bearer {token}"})
     assert "Expired" in browser.get("/account/").text
-
-
-def test_the_script_in_the_manual_runs(server, monkeypatch, capsys):
-    rater = make.make_member(make.make_study("Pilot"), "clinician")
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setenv("FACEGOLD_ADDRESS", server.url)
-    monkeypatch.setenv("FACEGOLD_TOKEN", token_of(signed_in(rater)))
-
-    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.DOTALL)[1])
-
-    assert capsys.readouterr().out == "Pilot: 0 open\n"

@@ -3,7 +3,7 @@
 import { Clip } from "../shared/player-clip.js";
 
 /**
- * @typedef {object} Extras as docs/timeline.md describes them
+ * @typedef {object} Extras as docs/api.md describes them
  * @property {string[]} labels
  * @property {(import("./intervals.js").Interval & {grade: string})[] | null} suggestions
  * @property {number[][]} unseen
