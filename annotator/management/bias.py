@@ -9,8 +9,7 @@ import click
 
 from annotator.core.errors import BadInput
 from annotator.management.database import data_option, open_database
-from annotator.management.release import study_option
-from annotator.management.studies import chosen_release, chosen_study, progress_bar
+from annotator.management.studies import chosen_release, chosen_study, progress_bar, study_option
 
 if TYPE_CHECKING:
     from annotator.models.bias import BiasReport
