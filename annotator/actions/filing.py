@@ -9,6 +9,7 @@ from annotator.actions.agreement import queue_agreement
 from annotator.actions.audit import record
 from annotator.actions.brows import queue_for_participant, queue_suggestions
 from annotator.actions.jobs import queue_planning
+from annotator.actions.learned import follow_refiling
 from annotator.actions.locks import lock_study
 from annotator.actions.motion import queue_motion
 from annotator.core.errors import BadInput
@@ -63,6 +64,8 @@ def file_recording(recording: Recording, filing: Filing, *, by: User | None) -> 
     recording.task = study.tasks.filter(code__iexact=filing.task).first()
     recording.visit = filing.visit
     recording.save(update_fields=["participant", "task", "visit"])
+    if was_of and was_of != recording.participant_id:
+        follow_refiling(recording, was_of)
     forget_unused_participants(study)
     record(by, "recording.filed", recording)
     if was_of is None or was_of != recording.participant_id:

@@ -1,4 +1,6 @@
 from pathlib import Path
+from typing import Any
+from uuid import UUID
 
 from django.db import models
 
@@ -24,3 +26,8 @@ class Learned(Opaque):
 
     class Meta:
         abstract = True
+
+
+def learned_from(participant_id: UUID) -> list[models.QuerySet[Any]]:
+    """The models of each kind that learned from this participant."""
+    return [kind._base_manager.filter(participants=participant_id) for kind in Learned.__subclasses__()]

@@ -7,7 +7,6 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
-from django.apps import apps
 from django.db.models import Min, Q, QuerySet
 from django.utils.text import capfirst
 
@@ -27,7 +26,7 @@ from annotator.models import (
     Upload,
 )
 from annotator.models.covariates import CovariateValue
-from annotator.models.learned import Learned
+from annotator.models.learned import learned_from
 from annotator.models.withdrawals import Deletion, Withdrawal
 
 COUNTED = {
@@ -156,8 +155,12 @@ class Traces:
 
     @property
     def learned(self) -> list[QuerySet[Any]]:
-        kinds = [model for model in apps.get_models() if issubclass(model, Learned)]
-        return [kind._base_manager.filter(participants=self.withdrawal.participant_id) for kind in kinds]
+        return learned_from(self.withdrawal.participant_id)
+
+    @property
+    def _deleted_engines(self) -> list[Deletion]:
+        them, deleted = str(self.withdrawal.participant_id), self.study.deletions.filter(kind=Deletion.TUNING)
+        return [one for one in deleted if them in one.rows[0]["fields"]["participants"]]
 
     def model_names(self) -> list[str]:
         names = [
@@ -165,9 +168,7 @@ class Traces:
             for rows in self.learned
             for one in rows.order_by("created_at")
         ]
-        for deleted in self.study.deletions.filter(kind=Deletion.TUNING):
-            if str(self.withdrawal.participant_id) in deleted.rows[0]["fields"]["participants"]:
-                names.append(f"{deleted.name}, which is deleted")
+        names += [f"{one.name}, which is deleted" for one in self._deleted_engines]
         fitted_on = BrowMethod.of(self.study).fitted_on
         return names + [BROW_DETECTOR] * bool(self.recording_ids.intersection(fitted_on))
 
@@ -194,6 +195,7 @@ class Traces:
         which = zips & Q(subject__in=[str(release.pk) for release in self.releases])
         which |= Q(action="brows.downloaded", subject__in=self.recording_ids)
         models = [str(pk) for rows in self.learned for pk in rows.values_list("pk", flat=True)]
+        models += [str(one.subject_id) for one in self._deleted_engines]
         which |= Q(action="tuning.downloaded", subject__in=models)
         if first := self._revisions.filter(submitted=True).aggregate(first=Min("created_at"))["first"]:
             which |= zips & whole & Q(at__gte=first)
