@@ -1,4 +1,5 @@
 from django.db import models
+from django.db.models.functions import Lower
 
 from annotator.models.base import Opaque
 from annotator.models.recordings import KeyFrame
@@ -29,6 +30,14 @@ class PredictionSet(Opaque):
     release = models.ForeignKey(Release, models.CASCADE, null=True, related_name="prediction_sets")
 
     HELD_OUT = (Origin.LOSO, Origin.LTGO)
+
+    class Meta:
+        # The report tells methods apart by name, so an undo must not bring back a namesake.
+        constraints = [
+            models.UniqueConstraint(
+                "study", Lower("name"), condition=models.Q(origin="imported"), name="one_import_per_name"
+            )
+        ]
 
 
 class Prediction(models.Model):

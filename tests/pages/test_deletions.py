@@ -117,6 +117,17 @@ def test_a_deleted_engine_is_marked_by_a_withdrawal_and_its_weights_go_when_it_e
     assert not folder.exists()
 
 
+def test_deleted_predictions_do_not_come_back_beside_others_of_their_name(study, admin):
+    old = study.prediction_sets.create(name="AAM", origin="imported")
+    deletion = set_aside(old, name=old.name, by=make.admin_of(study).user)
+    new = study.prediction_sets.create(name="aam", origin="imported")
+
+    admin.post(f"/deletions/{deletion.pk}/undo/")
+
+    assert list(study.prediction_sets.all()) == [new]
+    assert Deletion.objects.filter(pk=deletion.pk).exists()
+
+
 def test_a_deleted_study_is_closed_to_all_until_an_admin_brings_it_back(study, admin):
     people, former = two_people(study), make.make_member(study, "admin")
     recording = add_answered(people, "P01")
