@@ -13,6 +13,7 @@ from annotator.actions.jobs import queue_job, queue_planning
 from annotator.actions.leftovers import remove
 from annotator.actions.scratch import remove_abandoned_scratch
 from annotator.formats.archives import check_room
+from annotator.formats.data_folders import EARLIER_DATABASES
 from annotator.models import AgreementReport, AuditEvent, BrowMethod, Export, Import, Job, Study, Upload
 from annotator.models.corrections import Learning
 from annotator.models.releases import exports_folder
@@ -147,5 +148,5 @@ def _rewrite_postgresql() -> bool:
 
 def erase_remains() -> bool:
     """Deleted rows linger in free pages, SQLite's log and old copies. False if a reader is in the way."""
-    remove(settings.DATA_DIR / "earlier-databases")
+    remove(settings.DATA_DIR / EARLIER_DATABASES)
     return _rewrite_sqlite() if connection.vendor == "sqlite" else _rewrite_postgresql()

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 
 from annotator.core.errors import BadInput
+from annotator.formats.data_folders import LEDGER
 from annotator.models import Study
 from annotator.models.withdrawals import Withdrawal
 from annotator.vision.atomic import flush, replacing
@@ -19,7 +20,7 @@ FIELDS = (
 
 
 def _folder() -> Path:
-    return Path(settings.DATA_DIR) / "withdrawals"
+    return Path(settings.DATA_DIR) / LEDGER
 
 
 def _path(study_id: object, withdrawal_id: object) -> Path:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from django.conf import settings
 
+from annotator.actions.scratch import remove_abandoned_scratch
 from annotator.formats.data_folders import unfinished_files
 
 ABANDONED_AFTER_S = 24 * 3600
@@ -19,6 +20,7 @@ def remove(path: Path) -> None:
 
 def forget_leftovers() -> None:
     """A job that resumes removes its own. These are of jobs that never did, and of requests."""
+    remove_abandoned_scratch()
     for path in unfinished_files(settings.DATA_DIR):
         with suppress(FileNotFoundError):
             if path.stat().st_mtime < time.time() - ABANDONED_AFTER_S:

@@ -1,7 +1,6 @@
 """Files that arrive in pieces, and go on where they stopped."""
 
 import os
-import shutil
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import IO, NamedTuple
@@ -10,6 +9,7 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
+from annotator.actions.leftovers import remove
 from annotator.actions.locks import lock_study
 from annotator.core.errors import BadInput
 from annotator.formats.archives import GB, check_room, inner_name
@@ -96,12 +96,6 @@ def forget_abandoned_files() -> None:
         if stale.exists():
             stale.delete()
     wanted = {str(pk) for model in (Upload, Import) for pk in model.objects.values_list("pk", flat=True)}
-    # A killed import leaves its scratch folder.
-    for path in settings.FILE_UPLOAD_TEMP_DIR.glob("*.scratch"):
-        if path.stat().st_mtime < long_ago.timestamp():
-            stored.append(path)
     for path in stored:
-        if path.stem not in wanted and path.is_dir():
-            shutil.rmtree(path, ignore_errors=True)
-        elif path.stem not in wanted:
-            path.unlink(missing_ok=True)
+        if path.stem not in wanted:
+            remove(path)
