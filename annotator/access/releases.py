@@ -6,7 +6,7 @@ from enum import IntEnum
 from django.db.models import QuerySet
 
 from annotator.access.blinding import unanswered, visible_answers
-from annotator.access.scope import Visitor, memberships
+from annotator.access.scope import Visitor, run_by
 from annotator.core.errors import BadInput
 from annotator.models import Assignment, Export, Member, Participant, Release, Study
 
@@ -29,7 +29,7 @@ class Shareable(IntEnum):
 
 
 def managed_releases(user: Visitor) -> QuerySet[Release]:
-    return Release.objects.filter(study__in=memberships(user).filter(is_admin=True).values("study"))
+    return Release.objects.filter(run_by(user))
 
 
 def bystander(study: Study) -> Member:

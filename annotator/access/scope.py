@@ -45,28 +45,37 @@ def as_admin(user: Visitor, study_id: UUID) -> Member:
     return get_object_or_404(memberships(user), study_id=study_id, is_admin=True)
 
 
-def _run_by(user: Visitor) -> Q:
+def run_by(user: Visitor) -> Q:
     return Q(study__in=memberships(user).filter(is_admin=True).values("study"))
 
 
 def managed_recordings(user: Visitor) -> QuerySet[Recording]:
-    return Recording.objects.filter(_run_by(user)).select_related("study", "participant", "task")
+    return Recording.objects.filter(run_by(user)).select_related("study", "participant", "task")
+
+
+def managed_recording(user: Visitor, recording_id: UUID, **state: bool) -> Recording:
+    return get_object_or_404(managed_recordings(user), pk=recording_id, **state)
+
+
+def as_admin_of_recording(user: Visitor, recording_id: UUID, **state: bool) -> tuple[Member, Recording]:
+    recording = managed_recording(user, recording_id, **state)
+    return as_admin(user, recording.study_id), recording
 
 
 def managed_participants(user: Visitor) -> QuerySet[Participant]:
-    return Participant.objects.filter(_run_by(user)).select_related("study")
+    return Participant.objects.filter(run_by(user)).select_related("study")
 
 
 def managed_invitations(user: Visitor) -> QuerySet[Link]:
-    return Link.objects.filter(_run_by(user), used_at=None)
+    return Link.objects.filter(run_by(user), used_at=None)
 
 
 def managed_jobs(user: Visitor) -> QuerySet[Job]:
-    return Job.objects.filter(_run_by(user))
+    return Job.objects.filter(run_by(user))
 
 
 def managed_members(user: Visitor) -> QuerySet[Member]:
-    return Member.objects.filter(_run_by(user), left_at=None).select_related("study", "user")
+    return Member.objects.filter(run_by(user), left_at=None).select_related("study", "user")
 
 
 def own_exports(user: Visitor) -> QuerySet[Export]:

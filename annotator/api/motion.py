@@ -3,7 +3,6 @@
 from uuid import UUID
 
 from django.db import transaction
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -15,7 +14,6 @@ from annotator.actions import motion
 from annotator.api.answers import MAX_COORDINATE_PX, FiniteFloat
 from annotator.api.parsing import Input
 from annotator.api.schema import shape
-from annotator.models import Member, Recording
 from annotator.reports.motion import MotionInfo, describe_motion
 
 
@@ -32,19 +30,14 @@ class Correction(Input):
     proposals = serializers.ChoiceField(["accept", "renew"], required=False)
 
 
-def _managed(request: Request, recording_id: UUID) -> tuple[Member, Recording]:
-    recording = get_object_or_404(scope.managed_recordings(request.user), pk=recording_id)
-    return scope.as_admin(request.user, recording.study_id), recording
-
-
 class MotionView(APIView):
     @extend_schema(responses={200: shape(MotionInfo)})
     def get(self, request: Request, recording_id: UUID) -> Response:
-        return Response(describe_motion(*_managed(request, recording_id)))
+        return Response(describe_motion(*scope.as_admin_of_recording(request.user, recording_id)))
 
     @extend_schema(request=Correction, responses={200: shape(MotionInfo)})
     def post(self, request: Request, recording_id: UUID) -> Response:
-        admin, recording = _managed(request, recording_id)
+        admin, recording = scope.as_admin_of_recording(request.user, recording_id)
         wish = Correction.read(request.data)
         with transaction.atomic():
             if "trim" in wish:

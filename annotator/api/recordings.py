@@ -18,7 +18,6 @@ from annotator.api import media
 from annotator.api.parsing import Input, PageQuery, paged
 from annotator.api.schema import binary, page_of, shape
 from annotator.core.file_names import Filing
-from annotator.models import Recording
 from annotator.reports import recording as report
 from annotator.reports.frames import even_frames
 
@@ -58,10 +57,6 @@ class Shift(Input):
     frame_index = serializers.IntegerField(min_value=0, max_value=2**31 - 1)
 
 
-def _recording(request: Request, recording_id: UUID) -> Recording:
-    return get_object_or_404(scope.managed_recordings(request.user), pk=recording_id)
-
-
 class RecordingListView(APIView):
     @extend_schema(parameters=[PageQuery], responses={200: page_of(report.RecordingSummary)})
     def get(self, request: Request, study_id: UUID) -> Response:
@@ -83,37 +78,39 @@ class RecordingListView(APIView):
 class RecordingView(APIView):
     @extend_schema(responses={200: shape(report.RecordingDetail)})
     def get(self, request: Request, recording_id: UUID) -> Response:
-        return Response(report.describe_recording(_recording(request, recording_id)))
+        return Response(report.describe_recording(scope.managed_recording(request.user, recording_id)))
 
 
 class VideoView(media.MediaView):
     @extend_schema(responses=binary("video/mp4"))
     def get(self, request: Request, recording_id: UUID) -> HttpResponseBase:
-        return media.video_response(request, _recording(request, recording_id))
+        return media.video_response(request, scope.managed_recording(request.user, recording_id))
 
 
 class ThumbnailView(media.MediaView):
     @extend_schema(responses=binary("image/jpeg"))
     def get(self, request: Request, recording_id: UUID) -> HttpResponseBase:
-        return media.file_response(request, _recording(request, recording_id).files.thumbnail, "image/jpeg")
+        return media.file_response(
+            request, scope.managed_recording(request.user, recording_id).files.thumbnail, "image/jpeg"
+        )
 
 
 class FrameView(media.MediaView):
     @extend_schema(responses=binary("image/jpeg"))
     def get(self, request: Request, recording_id: UUID, frame_index: int) -> HttpResponseBase:
         return media.frame_response(
-            _recording(request, recording_id), frame_index, longest_side_px=PREVIEW_SIDE_PX
+            scope.managed_recording(request.user, recording_id), frame_index, longest_side_px=PREVIEW_SIDE_PX
         )
 
 
 class KeyFrameListView(APIView):
     @extend_schema(responses={200: shape(list[report.KeyFrameInfo])})
     def get(self, request: Request, recording_id: UUID) -> Response:
-        return Response(report.describe_key_frames(_recording(request, recording_id)))
+        return Response(report.describe_key_frames(scope.managed_recording(request.user, recording_id)))
 
     @extend_schema(request=KeyFrameChoice, responses={200: shape(list[report.KeyFrameInfo])})
     def post(self, request: Request, recording_id: UUID) -> Response:
-        recording = _recording(request, recording_id)
+        recording = scope.managed_recording(request.user, recording_id)
         choice = KeyFrameChoice.read(request.data)
         frames = choice.get("frames") or even_frames(recording, choice["evenly"])
         add_key_frames(recording, frames, by=scope.signed_in(request.user))
@@ -123,13 +120,15 @@ class KeyFrameListView(APIView):
 class KeyFrameView(APIView):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, recording_id: UUID, frame_index: int) -> Response:
-        key_frame = get_object_or_404(_recording(request, recording_id).key_frames, frame_index=frame_index)
+        key_frame = get_object_or_404(
+            scope.managed_recording(request.user, recording_id).key_frames, frame_index=frame_index
+        )
         remove_key_frame(key_frame, by=scope.signed_in(request.user))
         return Response(status=204)
 
     @extend_schema(request=Shift, responses={200: shape(list[report.KeyFrameInfo])})
     def patch(self, request: Request, recording_id: UUID, frame_index: int) -> Response:
-        recording = _recording(request, recording_id)
+        recording = scope.managed_recording(request.user, recording_id)
         key_frame = get_object_or_404(recording.key_frames, frame_index=frame_index)
         shift_key_frame(key_frame, Shift.read(request.data)["frame_index"], by=scope.signed_in(request.user))
         return Response(report.describe_key_frames(recording))

@@ -6,7 +6,7 @@ from django import forms
 from django.contrib import messages
 from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_safe
@@ -73,8 +73,7 @@ def eyebrows(request: HttpRequest, study_id: UUID) -> HttpResponse:
 
 
 def managed_video(request: HttpRequest, recording_id: UUID) -> tuple[Member, Recording]:
-    recording = get_object_or_404(scope.managed_recordings(request.user), pk=recording_id, is_photo=False)
-    return scope.as_admin(request.user, recording.study_id), recording
+    return scope.as_admin_of_recording(request.user, recording_id, is_photo=False)
 
 
 @ensure_csrf_cookie
