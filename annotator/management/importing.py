@@ -77,6 +77,11 @@ def importing(
     """
     if missing := [path for path in paths if not path.exists()]:
         raise BadInput(f"{missing[0]}: no such file or folder.")
+    from annotator.formats.documents import files_under
+
+    nothing = BadInput(f"{paths[0]}: holds nothing to import.")
+    if all(path.is_dir() and not files_under(path) for path in paths):
+        raise nothing  # Before a study is made for it.
     open_database(create=True)
 
     from annotator.actions.importing.report import Options
@@ -95,7 +100,7 @@ def importing(
     elif report["counts"]:
         _show(report, everything=dry_run)
     if not report["counts"]:
-        raise BadInput(f"{paths[0]}: holds nothing to import.")
+        raise nothing
     if report["questions"]:
         raise BadInput(FRAMES_QUESTION)
     if report["refusals"]:

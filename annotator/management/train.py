@@ -48,6 +48,7 @@ def on_study(study: str | None, base: str, protocol: str, epochs: int | None, ye
     from annotator.actions import tuning as actions
     from annotator.actions.jobs import JobStopped
     from annotator.core.durations import duration
+    from annotator.reports.agreement.table import counted
     from annotator.reports.tuning import held_out_table
 
     chosen = chosen_study(study)
@@ -59,7 +60,7 @@ def on_study(study: str | None, base: str, protocol: str, epochs: int | None, ye
         if not tuning.started_at:
             actions.advance_tuning(tuning, lambda _: None)
             tuning.refresh_from_db()
-            plan = f"{tuning.models_to_train} models, {tuning.faces} faces, {tuning.epochs} epochs"
+            plan = f"{tuning.models_to_train} models, {tuning.faces} faces, {counted(tuning.epochs, 'epoch')}"
             click.echo(f"{plan}: about {duration(tuning.estimate_s)}.")
             if not yes and sys.stdin.isatty() and not click.confirm("Start?", default=True):
                 actions.discard_tuning(tuning, by=None)
@@ -96,6 +97,7 @@ def photos(folders: tuple[Path, ...], out: Path, start: str, epochs: int | None)
     origin = "" if start == "scratch" else catalog.load_engine(base).weights_sha256
     from annotator.core.durations import duration
     from annotator.core.folds import default_epochs
+    from annotator.reports.agreement.table import counted
     from annotator.vision.training import loop
     from annotator.vision.training.learners import learner_for, seconds_per_face
     from annotator.vision.training.lessons import StoredLessons
@@ -110,7 +112,7 @@ def photos(folders: tuple[Path, ...], out: Path, start: str, epochs: int | None)
     ]
     lessons = StoredLessons(stored)
     expected_s = seconds_per_face(learner, lessons) * len(lessons) * epochs
-    click.echo(f"{len(lessons)} faces, {epochs} epochs: about {duration(expected_s)}.")
+    click.echo(f"{counted(len(lessons), 'face')}, {counted(epochs, 'epoch')}: about {duration(expected_s)}.")
     course = learner.course(lessons)
     with progress_lines("Training") as show:
         losses = loop.train(course, epochs, work / f"{loop.name_for(epochs, *stored)}.pt", show)

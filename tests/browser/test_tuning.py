@@ -67,7 +67,7 @@ def test_ingest_goes_on_during_a_run_and_cancelling_leaves_nothing(server, visit
 def test_the_command_gives_the_bias_report_points_from_models_that_never_saw_the_group(facegold, shifted):
     printed = facegold("train", "study", "--test", "ltgo", "--epochs", 1).stdout
 
-    assert "3 models, 12 faces, 1 epochs: about" in printed
+    assert "3 models, 12 faces, 1 epoch: about" in printed
     assert "Gain (ΔE)" in printed
     pairs = Prediction.objects.values_list(
         "prediction_set__trained_on", "key_frame__recording__participant__group"

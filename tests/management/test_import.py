@@ -106,6 +106,12 @@ def test_without_pictures_the_command_asks_how_frames_count_and_writes_nothing(f
     assert stored_numbers(study) == numbers
 
 
+def test_an_empty_folder_leaves_no_study_behind(facegold, folder):
+    refused = facegold("import", folder, "--new", status=1)
+
+    assert refused.stderr == f"Error: {folder}: holds nothing to import.\n"
+
+
 def test_wrong_totals_are_listed_and_bad_rows_and_videos_cost_only_themselves(take, folder):
     write_neuroface_folder(folder)
     video = folder / "Stroke/Videos/OP01_02_NSM_BROW_color.avi"
