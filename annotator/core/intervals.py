@@ -95,7 +95,7 @@ def runs(mask: NDArray[np.bool_]) -> NDArray[np.intp]:
 AnyInterval = TypeVar("AnyInterval", bound=Interval)
 
 
-def other_way_round(interval: AnyInterval) -> AnyInterval:
-    """Between the side that a mirrored picture shows and the participant's own."""
+def sided(intervals: Iterable[AnyInterval], *, mirrored: bool) -> list[AnyInterval]:
+    """Answers name sides as the picture shows them, and files the participant's. It works both ways."""
     opposite: dict[Side, Side] = {"left": "right", "right": "left", "both": "both"}
-    return replace(interval, side=opposite[interval.side])
+    return sorted(replace(one, side=opposite[one.side]) if mirrored else one for one in intervals)

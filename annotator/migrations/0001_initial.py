@@ -165,9 +165,6 @@ class Migration(migrations.Migration):
                 ("weights_sha256", models.CharField(blank=True, max_length=64)),
                 ("trained_on", models.CharField(blank=True, max_length=40)),
             ],
-            options={
-                "abstract": False,
-            },
         ),
         migrations.CreateModel(
             name="Study",
@@ -1717,6 +1714,15 @@ class Migration(migrations.Migration):
             model_name="release",
             constraint=models.UniqueConstraint(
                 models.F("study"), django.db.models.functions.text.Lower("name"), name="one_release_per_name"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="predictionset",
+            constraint=models.UniqueConstraint(
+                models.F("study"),
+                django.db.models.functions.text.Lower("name"),
+                condition=models.Q(("origin", "imported")),
+                name="one_import_per_name",
             ),
         ),
         migrations.AddConstraint(

@@ -4,7 +4,7 @@ from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Lower
 
-from annotator.core.intervals import AnyInterval, other_way_round
+from annotator.core.intervals import AnyInterval, sided
 from annotator.models.base import Opaque
 from annotator.models.studies import Study, Task
 from annotator.vision.recording_files import RecordingFiles
@@ -83,8 +83,7 @@ class Recording(Opaque):
         return self.trim_first, self.frame_count - 1 if self.trim_last is None else self.trim_last
 
     def sided(self, intervals: Iterable[AnyInterval]) -> list[AnyInterval]:
-        """Answers name sides as the picture shows them, and files the participant's. It works both ways."""
-        return sorted(map(other_way_round, intervals) if self.mirrored else intervals)
+        return sided(intervals, mirrored=self.mirrored)
 
     @property
     def files(self) -> RecordingFiles:

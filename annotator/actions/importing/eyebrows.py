@@ -14,7 +14,7 @@ from annotator.actions.importing.targets import Target
 from annotator.core.errors import BadInput
 from annotator.core.file_names import Filing
 from annotator.core.geometry import Floats
-from annotator.core.intervals import other_way_round
+from annotator.core.intervals import sided
 from annotator.formats.interval_files import intervals_in, suggestions_in
 from annotator.formats.marks import Mark, MarkFile
 from annotator.models import Assignment, BrowSuggestions, Study
@@ -56,9 +56,7 @@ class Eyebrows:
     def _answer(self, rounds: Rounds, target: Target, file: MarkFile, author: str, write: bool) -> str:
         times_s = _times_s(target)
         intervals = intervals_in(file, times_s)
-        answer = answer_of(
-            sorted(map(other_way_round, intervals)) if target.mirrored else intervals, len(times_s) - 1
-        )
+        answer = answer_of(sided(intervals, mirrored=target.mirrored), len(times_s) - 1)
         why_not = rounds.claim(author, target, None, answer)
         if write and target.recording and not why_not:
             given = [ImportedAnswer(target.recording, answer)]

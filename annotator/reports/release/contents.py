@@ -12,7 +12,7 @@ from annotator.core.checksums import sha256_of
 from annotator.core.disagreement import Answer, intervals_of, is_usable
 from annotator.core.errors import BadInput
 from annotator.core.geometry import Floats
-from annotator.core.intervals import other_way_round
+from annotator.core.intervals import sided
 from annotator.core.scale import Scale
 from annotator.core.scheme import MIRROR
 from annotator.formats.records import DataSet, FaceRecord, Filed, RatingRecord
@@ -63,9 +63,7 @@ def _without_free_text(answer: Answer) -> Answer:
 def _in_own_sides(answer: Answer) -> Answer:
     """A mirrored recording was annotated as it looks. Numbers and sides swap, and no pixel moves."""
     if "intervals" in answer:
-        return answer | {
-            "intervals": [vars(one) for one in sorted(map(other_way_round, intervals_of(answer)))]
-        }
+        return answer | {"intervals": [vars(one) for one in sided(intervals_of(answer), mirrored=True)]}
     if "points" not in answer:
         return answer
     marks = {name: sorted(MIRROR[point] for point in answer[name]) for name in ("occluded", "unplaceable")}
