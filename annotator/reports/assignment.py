@@ -183,10 +183,10 @@ def _place(assignment: Assignment, listed: QuerySet[Assignment]) -> Place:
         done=Count("pk", filter=~Q(state=Assignment.State.OPEN)),
     )
     if assignment.is_review:
-        not_taken = queue(assignment.member, assignment.kind).exclude(
-            pk__in=listed.filter(state=Assignment.State.OPEN).values("review__item")
-        )
-        counts["total"] += not_taken.count()
+        # Read once: the tool takes the next item meanwhile, which must count as either held or waiting.
+        held = list(listed.filter(state=Assignment.State.OPEN).values_list("review__item", flat=True))
+        waiting = queue(assignment.member, assignment.kind).exclude(pk__in=held).count()
+        counts["total"] = counts["done"] + len(held) + waiting
     return {"position": counts["reached"], "total": counts["total"], "done": counts["done"]}
 
 
