@@ -17,7 +17,7 @@ from tests.support.studies import client_for
 QUERIES = {
     "recordings": ["", "?q=P00", "?needs=check", "?page=999"],
     "recording-news": ["?after={last_number}"],
-    "work-list": ["", "?page=999", "?state=open"],
+    "work-list": ["", "?state=open", "?page=999", "?state=open"],
     "review": ["", "?show=all", "?kind=rating", "?kind=intervals"],
     "api-reviews": [f"?kind={kind}" for kind in Assignment.Kind.values],
     "api-assignments": ["", "?kind=landmarks&state=open"],
