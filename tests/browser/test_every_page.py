@@ -54,8 +54,6 @@ def test_no_page_is_wider_than_768_px_or_has_a_serious_axe_finding(visit):
             page.wait_for_selector("body[data-assignment]:not([data-assignment=''])")
         if found := page.evaluate(TOO_WIDE) + serious_axe_findings(page):
             faults[shown] = found
-        page.screenshot(
-            path=f"/tmp/team/scratch/ux/p/{shown.split()[0].replace('/', '-')}-{shown[-9:-5].replace('/', '-')}.png"
 
     for member in (None, pair[0], admin):
         page = visit(member, viewport={"width": 768, "height": 1024})

@@ -20,11 +20,11 @@ function show() {
 }
 
 document.addEventListener("click", ({ target, shiftKey }) => {
-  if (!(target instanceof HTMLInputElement)) return;
+  if (!(target instanceof HTMLInputElement && target.closest(".tick"))) return;
   const rows = boxes();
   if (target === all) {
     for (const box of rows) box.checked = all.checked;
-  } else if (rows.includes(target)) {
+  } else {
     if (shiftKey && last?.isConnected) {
       const ends = [rows.indexOf(last), rows.indexOf(target)];
       for (const box of rows.slice(Math.min(...ends), Math.max(...ends) + 1)) box.checked = target.checked;
@@ -32,6 +32,7 @@ document.addEventListener("click", ({ target, shiftKey }) => {
     last = target;
   }
   show();
+  target.scrollIntoView({ block: "nearest" });
 });
 
 document.addEventListener("htmx:afterSettle", show);
