@@ -1,6 +1,7 @@
 """Folders for patients' files on their way in, which a killed process leaves behind."""
 
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,6 +11,8 @@ from django.conf import settings
 from filelock import FileLock, Timeout
 
 IN_USE = ".in-use"
+# No request that is still being received stays silent for so long.
+SILENT_FOR_S = 600
 
 
 @contextmanager
@@ -26,3 +29,8 @@ def remove_abandoned_scratch() -> None:
         with suppress(Timeout, FileNotFoundError):
             FileLock(lock).acquire(blocking=False).lock.release()
             shutil.rmtree(lock.parent)
+    # Where Django holds a form's file until the view takes it.
+    for upload in Path(settings.FILE_UPLOAD_TEMP_DIR).glob("tmp*.upload*"):
+        with suppress(FileNotFoundError):
+            if upload.stat().st_mtime < time.time() - SILENT_FOR_S:
+                upload.unlink()
