@@ -1,8 +1,11 @@
 """Tables and their constraints."""
 
-from annotator.models import bias, corrections, covariates, credentials, tuning, withdrawals  # noqa: F401
 from annotator.models.audit import AuditEvent
+from annotator.models.bias import BiasReport, Prediction, PredictionSet
 from annotator.models.brows import BrowMethod, BrowSuggestions, TrackerImport
+from annotator.models.corrections import Correction, Learning
+from annotator.models.covariates import Covariate, CovariateValue
+from annotator.models.credentials import ApiToken, TwoFactorRule
 from annotator.models.imports import Import, Upload
 from annotator.models.jobs import AgreementReport, Job
 from annotator.models.motion import Motion
@@ -11,25 +14,36 @@ from annotator.models.recordings import KeyFrame, Participant, PreLabel, Recordi
 from annotator.models.releases import Export, Release, ReleasedRecording
 from annotator.models.review import DisputeRules, Remark, Review, ReviewItem
 from annotator.models.studies import Study, Task
+from annotator.models.tuning import Tuning
+from annotator.models.withdrawals import Deletion, Withdrawal
 from annotator.models.work import Assignment, Plan, Revision
 
 __all__ = [
     "AgreementReport",
+    "ApiToken",
     "Assignment",
     "AuditEvent",
+    "BiasReport",
     "BrowMethod",
     "BrowSuggestions",
+    "Correction",
+    "Covariate",
+    "CovariateValue",
+    "Deletion",
     "DisputeRules",
     "Export",
     "Import",
     "Job",
     "KeyFrame",
+    "Learning",
     "Link",
     "Member",
     "Motion",
     "Participant",
     "Plan",
     "PreLabel",
+    "Prediction",
+    "PredictionSet",
     "Recording",
     "Release",
     "ReleasedRecording",
@@ -40,6 +54,9 @@ __all__ = [
     "Study",
     "Task",
     "TrackerImport",
+    "Tuning",
+    "TwoFactorRule",
     "Upload",
     "User",
+    "Withdrawal",
 ]
