@@ -82,7 +82,7 @@ def test_an_upload_becomes_a_gold_set_with_the_dragged_point_at_the_right_pixel(
     admin.get_by_role("slider", name="Position").fill(str(FRAME))
     admin.wait_for_selector(f'#player[data-frame="{FRAME}"]')
     admin.get_by_role("button", name="Add this frame").click()
-    expect(admin.get_by_text("Pre-label: mesh")).to_be_visible()
+    expect(admin.get_by_text("Pre-label: slim")).to_be_visible()
     admin.get_by_role("link", name="← Recordings").click()
 
     annotators = [invite(admin, visit, f"annotator {name}", "Annotator") for name in "ab"]
