@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 from annotator.vision.mean_shape import default_box, mean_shape_in
 from tests.support.editor import changed, make_work, stored
 
+pytestmark = pytest.mark.one_database
+
 FACE = mean_shape_in(default_box(320, 240)).round(3)
 RIGHT_BROW = [17, 18, 19, 20, 21]
 

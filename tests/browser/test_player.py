@@ -11,6 +11,8 @@ from tests.support.clips import read_number
 from tests.support.player import expect_frame, on_screen, wait_for_video
 from tests.support.studies import add_recording, admin_of, assign, make_member, make_study
 
+pytestmark = pytest.mark.one_database
+
 UNEVEN_STEPS_S = random.Random(1).choices([1 / 120, 1 / 60, 1 / 30, 0.05, 0.4], k=99)
 CLIPS = {
     "10 fps": {"frames": 100, "fps": 10},

@@ -1,3 +1,5 @@
+import pytest
+
 """Giving ratings."""
 
 import re
@@ -10,6 +12,8 @@ from tests.support.clips import numbered_picture, read_number
 from tests.support.player import on_screen, wait_for_video
 from tests.support.rating import make_list
 from tests.support.studies import add_recording, assign, make_member, make_study, rating_answer, submit
+
+pytestmark = pytest.mark.one_database
 
 NOTHING = [None] * 5
 

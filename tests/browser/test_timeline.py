@@ -1,3 +1,5 @@
+import pytest
+
 """The timeline tool, on clips that have each frame's index drawn on them."""
 
 import numpy as np
@@ -9,6 +11,8 @@ from tests.support.clips import read_number
 from tests.support.player import expect_frame, on_screen, serious_axe_findings
 from tests.support.studies import add_recording, admin_of, client_for, make_member, make_study
 from tests.support.timeline import assign_brows, suggest
+
+pytestmark = pytest.mark.one_database
 
 FALLING_RATE = 0.1 + np.cumsum([0, *[1 / 30] * 50, *[1 / 24] * 49])
 

@@ -22,6 +22,7 @@ def leftovers(study):
     return [path for pattern in ("*/features/*/", "tuned/*/steps") for path in study.folder.glob(pattern)]
 
 
+@pytest.mark.one_database
 def test_an_admin_sees_the_time_starts_outlasts_a_crash_and_adopts_the_result(server, visit, shifted):
     page = visit(make.admin_of(shifted), f"/studies/{shifted.pk}/tuning/")
     page.get_by_label("Epochs").fill("12")
