@@ -17,6 +17,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+import benchmarks.site  # noqa: F401
 from benchmarks.figure import Figure
 from tests.support.server import separate_environment
 from tests.support.services import run_sql, running_postgres
