@@ -1,9 +1,8 @@
-import pytest
-
 """Giving ratings."""
 
 import re
 
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
 

@@ -1,8 +1,7 @@
-import pytest
-
 """The timeline tool, on clips that have each frame's index drawn on them."""
 
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 from annotator.core.intervals import Interval, Segment
