@@ -17,7 +17,7 @@ from tests.support.studies import client_for
 QUERIES = {
     "recordings": ["", "?q=P00", "?needs=check", "?page=999"],
     "recording-news": ["?after={last_number}"],
-    "work-list": ["", "?state=open", "?page=999", "?state=open"],
+    "work-list": ["", "?state=open", "?page=999"],
     "review": ["", "?show=all", "?kind=rating", "?kind=intervals"],
     "api-reviews": [f"?kind={kind}" for kind in Assignment.Kind.values],
     "api-assignments": ["", "?kind=landmarks&state=open"],
@@ -65,7 +65,7 @@ class Read(NamedTuple):
 def _values(study: Study) -> dict[str, list[Any]]:
     doubled = study.assignments.filter(kind="landmarks", round="second").exclude(submission=None)
     key_frame = KeyFrame.objects.filter(pk__in=doubled.values("key_frame")).earliest("recording__number")
-    rows = {
+    rows: dict[str, Any] = {
         "item_id": study.review_items.filter(key_frame=key_frame),
         "member_id": study.members,
         "job_id": study.jobs,

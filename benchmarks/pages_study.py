@@ -106,7 +106,9 @@ def _mark_eyebrows(study: Study, recordings: list[Recording], finished: int) -> 
     for recording in recordings:
         rounds = [("first", "suggestions"), ("second", "blank")]
         for step, (name, start) in enumerate(rounds[: 1 + (recording.number % round(1 / DOUBLE_SHARE) == 1)]):
-            seen = [Interval(first + int(rng.integers(3)), *rest) for first, *rest in EVENTS[step:]]
+            seen = [
+                Interval(first + int(rng.integers(3)), last, label) for first, last, label in EVENTS[step:]
+            ]
             person = annotators[(recording.number + step) % len(annotators)]
             answers.add(person, recording, name, answer_of(seen, CLIP_FRAMES), start=start)
     answers.save(study)

@@ -68,6 +68,7 @@ def work_list(request: HttpRequest, study_id: UUID) -> HttpResponse:
     sent_back = Exists(Remark.objects.filter(revision=OuterRef("submission")))
     listed = ready.annotate(place=place, sent_back=sent_back).order_by("kind", "position")
     filters = _filters(request)
+    count = ready.alias(sent_back=sent_back).filter(filters.condition()).count()
     if filters.has_changed():
         # Tied to the numbering, the condition is applied after it, so that each row keeps its number.
         listed = listed.filter(filters.condition() | Q(place=0))
@@ -77,7 +78,7 @@ def work_list(request: HttpRequest, study_id: UUID) -> HttpResponse:
         "tab": "work-list",
         "lists": lists,
         "filters": filters,
-        "page": page_of_rows(request, rows),
+        "page": page_of_rows(request, rows, count),
         "user_key": member.user.key,
     }
     return render(request, "study/work.html", context)
