@@ -18,7 +18,7 @@ from annotator.actions.jobs import QUEUES, send_wake_message
 from annotator.actions.presence import NOTED_EVERY_S, note_absence, note_presence
 
 # People who wait for a page come first, and training takes only what nothing else wants.
-NICENESS, TRAINING_NICENESS = 5, 19
+NICENESS, TRAINING_NICENESS = 12, 19
 
 
 def prepare_embedded_broker() -> None:
