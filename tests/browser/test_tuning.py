@@ -34,7 +34,7 @@ def test_an_admin_sees_the_time_starts_outlasts_a_crash_and_adopts_the_result(se
     server.kill()
     server.start()
 
-    expect(page.get_by_text("the error fell by")).to_be_visible(**LONG)
+    expect(page.get_by_text("On participants who were held out")).to_be_visible(**LONG)
     assert [len(losses) for _, losses in shifted.tunings.get().losses] == [12, 12]
     page.get_by_role("button", name="Use it in this study").click()
     expect(page.get_by_text("In use")).to_be_visible()
@@ -74,6 +74,8 @@ def test_the_command_gives_the_bias_report_points_from_models_that_never_saw_the
         "prediction_set__trained_on", "key_frame__recording__participant__group"
     )
     assert sorted(pairs) == [("HC", "PS")] * 6 + [("PS", "HC")] * 6
+    facegold("release", "freeze", "v1")
+    assert "Table VII" in facegold("bias", "slim").stdout
 
 
 def test_a_withdrawal_stops_a_run_and_erases_what_it_cached(shifted):

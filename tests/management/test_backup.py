@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 import psycopg2
 import pytest
 from django.conf import settings
-from django.db import connections
+from django.db import connections, transaction
 
 from annotator.actions.backups import make_backup
 from annotator.actions.table_copies import attached, copy_tables, migrate_scratch
@@ -119,8 +119,15 @@ def test_a_backup_under_load_restores_into_an_empty_place_and_exports_the_same_b
 
 def test_what_changes_around_the_copy_of_the_database_leaves_the_backup_consistent(facegold, tmp_path):
     study = make.make_study()
-    kept, erased_later = make.add_recording(study), make.add_recording(study)
-    made = {}
+
+    @transaction.atomic
+    def add():
+        """Without its jobs, which a server left from an earlier test would run."""
+        recording = make.add_recording(study)
+        study.jobs.all().delete()
+        return recording
+
+    kept, erased_later, made = add(), add(), {}
 
     def erase(recording):
         folder = recording.files.folder
@@ -133,11 +140,11 @@ def test_what_changes_around_the_copy_of_the_database_leaves_the_backup_consiste
 
     # What happens just before and just after each copy of the database.
     rounds = [
-        (lambda: made.update(brief=make.add_recording(study)), lambda: erase(made["brief"])),
+        (lambda: made.update(brief=add()), lambda: erase(made["brief"])),
         (lambda: None, replace_thumbnail),
         (
-            lambda: made.update(in_time=make.add_recording(study)),
-            lambda: (erase(erased_later), make.add_recording(study)),
+            lambda: made.update(in_time=add()),
+            lambda: (erase(erased_later), add()),
         ),
     ]
 
