@@ -1,5 +1,7 @@
 """The steps of a withdrawal: rows, files, and what the database keeps of deleted rows."""
 
+import time
+
 from django.apps import apps
 from django.conf import settings
 from django.db import OperationalError, connection
@@ -25,6 +27,14 @@ STARTED_AGAIN = (
     *(Job.Kind.AGREEMENT, Job.Kind.BIAS, Job.Kind.BROW_REFIT, Job.Kind.LEARN),
     *(Job.Kind.PLAN, Job.Kind.RELEASE, Job.Kind.REVIEW),
 )
+
+OLDER_TRANSACTIONS_WAIT_S = 30
+# A writer counts in any database of the server, and a reader only in this one.
+NOTHING_OLDER_IS_OPEN = """
+    SELECT pg_snapshot_xmin(pg_current_snapshot()) > %(now)s::xid8 AND NOT EXISTS (
+        SELECT FROM pg_stat_activity
+        WHERE datname = current_database() AND age(backend_xmin) >= age(%(now)s::xid8::xid)
+    )"""
 
 
 def _stop_jobs(traces: Traces) -> None:
@@ -131,7 +141,23 @@ def _rewrite_sqlite() -> bool:
     return not is_busy
 
 
+def _older_transactions_end() -> bool:
+    """A rewrite copies deleted rows for as long as a transaction from before their deletion is open."""
+    deadline = time.monotonic() + OLDER_TRANSACTIONS_WAIT_S
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_current_xact_id()::text")
+        [now] = cursor.fetchone()
+        while time.monotonic() < deadline:
+            cursor.execute(NOTHING_OLDER_IS_OPEN, {"now": now})
+            if cursor.fetchone()[0]:
+                return True
+            time.sleep(0.05)
+    return False
+
+
 def _rewrite_postgresql() -> bool:
+    if not _older_transactions_end():
+        return False
     models = apps.get_app_config("annotator").get_models(include_auto_created=True)
     tables = [connection.ops.quote_name(one._meta.db_table) for one in models if one is not AuditEvent]
     with connection.cursor() as cursor:

@@ -113,7 +113,10 @@ def test_going_to_the_next_recording_waits_for_the_last_pick(visit, recording):
     following = add_recording(recording.study)
     page = open_picker(visit, recording)
     held = []
-    page.route("**/key-frames/", lambda route: held.append(route), times=1)
+    page.route(
+        "**/key-frames/",
+        lambda route: route.continue_() if route.request.method == "GET" else held.append(route),
+    )
 
     page.keyboard.type("kn")
     expect(page.locator("#save-state")).to_have_text("Saving…")

@@ -1,4 +1,5 @@
 import shutil
+from contextlib import closing
 from importlib import import_module
 from types import SimpleNamespace
 from unittest.mock import patch
@@ -209,6 +210,22 @@ def test_the_sweeper_finishes_a_withdrawal_that_was_cut_short(committed_study, s
 
     assert found_in_storage({"code or film": "wqcut"}) == {}
     assert (Withdrawal.objects.get().due_at, Withdrawal.objects.get().erased["recordings"]) == (None, 1)
+
+
+def test_an_erasure_is_not_called_finished_while_an_older_reader_keeps_the_rows(committed_study, monkeypatch):
+    gone = make.add_recording(committed_study, participant="wqread")
+    with closing(connection.copy()) as reader, reader.cursor() as cursor, monkeypatch.context() as brief:
+        brief.setattr(erasure, "OLDER_TRANSACTIONS_WAIT_S", 0.2)
+        cursor.execute("BEGIN" if connection.vendor == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ")
+        cursor.execute("SELECT count(*) FROM django_session")
+        withdraw(gone.participant)
+        finish_erasures()
+        assert Withdrawal.objects.get().due_at
+    Withdrawal.objects.update(due_at=timezone.now())
+
+    finish_erasures()
+
+    assert found_in_storage({"code": "wqread"}) == {}
 
 
 @pytest.mark.parametrize("filed_then", ["wqold", "wqoldtypo", None])
