@@ -116,7 +116,9 @@ def news(request: HttpRequest, study_id: UUID) -> HttpResponse:
         kind=Job.Kind.MOTION, state__in=Job.UNDER_WAY, recording__motion=None
     )
     if first := unfinished.aggregate(first=Min("recording__number"))["first"]:
-        context["newest"] = max(after or 0, first - 1)
+        context["newest"] = first - 1
+    # It never goes back, or a row that is deleted and then brought back would arrive a second time.
+    context["newest"] = max(after or 0, context["newest"])
     context["arrived"] = _rows(admin).filter(number__gt=after or 0, number__lte=context["newest"])
     return render(request, "recordings/news.html", context)
 

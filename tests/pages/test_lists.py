@@ -90,3 +90,14 @@ def test_a_bulk_change_reaches_all_ticked_rows_or_none(study, admin):
 
     post("participants", free.participant, begun.participant, consent="pictures")
     assert list(study.participants.values_list("group", "consent")) == [("HC", "pictures")] * 2
+
+
+def test_the_list_does_not_ask_again_for_a_row_that_it_has_shown_and_deleted(study):
+    shown = make.add_recording(study)
+    shown.delete()
+
+    news = make.client_for(make.admin_of(study)).get(
+        f"/studies/{study.pk}/recordings/news/?after={shown.number}"
+    )
+
+    assert f"?after={shown.number}" in news.text
