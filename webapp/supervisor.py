@@ -13,9 +13,8 @@ from django.conf import settings
 from django.db import DatabaseError, connection
 
 from annotator.actions import jobs
-from annotator.actions.jobs import QUEUES, sweep_jobs
+from annotator.actions.jobs import sweep_jobs
 from annotator.actions.presence import forget_the_absent, note_absence
-from annotator.models import Job
 from webapp.sweeper import start_sweeping
 
 # The others are seldom needed and grow large, so they start when a job waits and leave when none has come.
@@ -43,14 +42,12 @@ def forget_delivered_messages() -> None:
             broker.execute("DELETE FROM kombu_message WHERE NOT visible")
 
 
-def queues_with_work() -> set[str]:
+def wanted_queues() -> set[str]:
     try:
-        queued = Job.objects.filter(state=Job.State.QUEUED).order_by()
-        kinds = set(queued.values_list("kind", flat=True).distinct())
+        return {*RESIDENT, *jobs.queues_with_work()}
     except DatabaseError:
         connection.close()  # The sweeper logs it, and the next look connects afresh.
-        return set()
-    return {queue for queue in QUEUES if kinds.intersection(QUEUES[queue])}
+        return set(RESIDENT)
 
 
 class Supervisor:
@@ -78,7 +75,7 @@ class Supervisor:
         while not self.stopping.wait(LOOK_EVERY_S):
             try:
                 self.collect_stopped_workers()
-                for queue in {*RESIDENT, *queues_with_work()} - self.workers.keys():
+                for queue in wanted_queues() - self.workers.keys():
                     if time.monotonic() - self.failed_at.get(queue, -RESTART_AFTER_S) >= RESTART_AFTER_S:
                         self.workers[queue] = start_worker(queue)
             except OSError:

@@ -158,6 +158,12 @@ def end_job(job: Job, state: Job.State, message: str = "") -> None:
             earlier.exclude(state__in=Job.UNDER_WAY).delete()
 
 
+def queues_with_work() -> list[str]:
+    queued = Job.objects.filter(state=Job.State.QUEUED).order_by()
+    kinds = set(queued.values_list("kind", flat=True).distinct())
+    return [queue for queue in QUEUES if kinds.intersection(QUEUES[queue])]
+
+
 def sweep_jobs(lost_after: timedelta = LOST_AFTER) -> None:
     """Queue again what lost its worker or had no room, a bounded number of times, and wake the workers."""
     lost = Job.objects.filter(state=Job.State.RUNNING, heartbeat_at__lt=timezone.now() - lost_after)
@@ -170,12 +176,8 @@ def sweep_jobs(lost_after: timedelta = LOST_AFTER) -> None:
     cramped = Job.objects.filter(state=Job.State.FAILED, message=DISK_FULL, attempts__lt=MAX_ATTEMPTS)
     if cramped.exists() and shutil.disk_usage(settings.FILE_UPLOAD_TEMP_DIR).free > SPARE_BYTES:
         cramped.update(state=Job.State.QUEUED, message="", progress=0)
-    waiting = set(
-        Job.objects.filter(state=Job.State.QUEUED).order_by().values_list("kind", flat=True).distinct()
-    )
-    for queue, kinds in QUEUES.items():
-        if waiting.intersection(kinds):
-            wake(queue)
+    for queue in queues_with_work():
+        wake(queue)
 
 
 @transaction.atomic

@@ -10,7 +10,7 @@ from annotator.core.sampling import draw
 
 HELD_OUT_EVERY = 5
 NO_GROUP = "No group"
-PAPER_EPOCHS = 50
+PAPER_EPOCHS, MOST_EPOCHS = 50, 1000
 # slim has learned most of what it will once it has seen this many faces.
 SLIM_FACES_SEEN, SLIM_FEWEST_EPOCHS = 12_000, 4
 

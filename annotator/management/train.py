@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from annotator.core.errors import BadInput
+from annotator.core.folds import MOST_EPOCHS, default_epochs
 from annotator.management.batches import gather, progress_lines, with_progress
 from annotator.management.database import data_option, open_database
 from annotator.management.studies import chosen_study, study_option
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 SCRATCH_FACES_SEEN = 200_000
 epochs_option = click.option(
-    "--epochs", type=click.IntRange(1, 1000), help="Default: by the number of faces."
+    "--epochs", type=click.IntRange(1, MOST_EPOCHS), help="Default: by the number of faces."
 )
 
 
@@ -96,7 +97,6 @@ def photos(folders: tuple[Path, ...], out: Path, start: str, epochs: int | None)
         raise BadInput(problems[0])
     origin = "" if start == "scratch" else catalog.load_engine(base).weights_sha256
     from annotator.core.durations import duration
-    from annotator.core.folds import default_epochs
     from annotator.reports.agreement.table import counted
     from annotator.vision.training import loop
     from annotator.vision.training.learners import learner_for, seconds_per_face

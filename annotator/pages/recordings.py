@@ -7,7 +7,7 @@ from django import forms
 from django.db.models import Count, Max, Min, OuterRef, Prefetch, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST
@@ -125,7 +125,7 @@ def news(request: HttpRequest, study_id: UUID) -> HttpResponse:
 
 @require_POST
 def file(request: HttpRequest, recording_id: UUID) -> HttpResponse:
-    recording = get_object_or_404(scope.managed_recordings(request.user), pk=recording_id)
+    recording = scope.managed_recording(request.user, recording_id)
     filing = Filing(**cleaned(FilingForm(request.POST)))
     check_filing(recording.study, filing)
     file_recording(recording, filing, by=scope.signed_in(request.user))
@@ -148,7 +148,7 @@ def accept_waiting(request: HttpRequest, study_id: UUID) -> HttpResponse:
 
 @require_POST
 def delete(request: HttpRequest, recording_id: UUID) -> HttpResponse:
-    recording = get_object_or_404(scope.managed_recordings(request.user), pk=recording_id)
+    recording = scope.managed_recording(request.user, recording_id)
     deletion = delete_recording(recording, by=scope.signed_in(request.user))
     return trigger_client_event(render(request, "custody/deleted_row.html", {"deletion": deletion}), "news")
 
@@ -177,7 +177,7 @@ def recording_row(request: HttpRequest, admin: Member, recording_id: UUID) -> Ht
 
 @ensure_csrf_cookie
 def key_frames(request: HttpRequest, recording_id: UUID) -> HttpResponse:
-    recording = get_object_or_404(scope.managed_recordings(request.user), pk=recording_id)
+    recording = scope.managed_recording(request.user, recording_id)
     others = recording.study.recordings.values_list("pk", flat=True)
     previous, following = (
         others.filter(number__lt=recording.number).last(),

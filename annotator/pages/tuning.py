@@ -17,11 +17,12 @@ from annotator.access.sending import whole_file_response
 from annotator.actions import tuning as actions
 from annotator.actions.key_frames import choose_engine
 from annotator.core.errors import BadInput
+from annotator.core.folds import MOST_EPOCHS
 from annotator.models import Job, Member
 from annotator.models.tuning import Tuning
 from annotator.pages.deletions import offer_undo
 from annotator.pages.forms import posted
-from annotator.reports.tuning import MOST_EPOCHS, held_out_table, loss_curve, mean_gain
+from annotator.reports.tuning import held_out_table, loss_curve, mean_gain
 from annotator.vision.engines import catalog
 
 

@@ -16,7 +16,6 @@ from annotator.models.tuning import Tuning
 from annotator.reports.agreement.table import PARTICIPANTS, Column, Table, count_column
 from annotator.reports.gold import BATCH, Status, gold_of
 
-MOST_EPOCHS = 1000
 CURVE_WIDTH, CURVE_HEIGHT = 400, 120
 
 
