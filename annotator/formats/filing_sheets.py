@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from annotator.core.file_names import FIELDS, Filing
 from annotator.formats.score_rows import YES_OR_NO
-from annotator.formats.tables import MISSING, NoSuchTable, Row, column_key, stream_table
+from annotator.formats.tables import MISSING, Header, NoSuchTable, Row, column_key, stream_tables
 
 # Of several headings for one thing, the first that the sheet has is read.
 HEADINGS = {
@@ -54,14 +54,22 @@ def label_in(row: Row, column: str) -> str:
 
 
 def read_filing_sheet(path: Path) -> Iterator[SheetRow]:
+    """From every sheet of a workbook, which may list the recordings on one and the people on another."""
     try:
-        header, rows = stream_table(path, *LAYOUTS)
+        tables = stream_tables(path, *LAYOUTS)
     except NoSuchTable:
         raise NoSuchTable(
             f"{path}: has no columns that facegold knows. A sheet of recordings needs one headed file and "
             "one headed participant, and may have group, visit, task and consent. A tracker’s file goes on a "
             "recording’s Eyebrows page."
         ) from None
+    for header, rows in tables:
+        yield from _sheet_rows(
+            f"{path}, sheet {header.sheet}" if len(tables) > 1 else str(path), header, rows
+        )
+
+
+def _sheet_rows(place: str, header: Header, rows: Iterator[Row]) -> Iterator[SheetRow]:
     columns = {
         field: next((name for name in names if name in header.places), "")
         for field, names in HEADINGS.items()
@@ -81,4 +89,4 @@ def read_filing_sheet(path: Path) -> Iterator[SheetRow]:
             fault = "It holds a control character."
         elif not file and (columns["file"] or not filing.participant):
             fault = f"It names no {'file' if columns['file'] else 'participant'}."
-        yield SheetRow(f"{path}, row {row.line}", file, filing, consent or "", bool(mirrored), fault)
+        yield SheetRow(f"{place}, row {row.line}", file, filing, consent or "", bool(mirrored), fault)

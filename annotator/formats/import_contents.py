@@ -17,11 +17,11 @@ from annotator.formats.manifest import BESIDE_THE_GOLD, LITTER, MANIFEST, MARK
 from annotator.formats.marks import MarkFile
 from annotator.formats.neuroface_folder import FRAMES, Folder, neuroface_recordings
 from annotator.formats.records import Filed
-from annotator.formats.tables import NoSuchTable
+from annotator.formats.tables import UNREAD_WORKBOOK_SUFFIXES, WORKBOOK_SUFFIXES, NoSuchTable
 from annotator.vision.suffixes import DEPTH_SUFFIXES, INTRINSICS, PHOTO_SUFFIXES, VIDEO_SUFFIXES
 
 # A file of these kinds was probably meant to be read, so it is told why it cannot be.
-SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+SHEET_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES, *UNREAD_WORKBOOK_SUFFIXES)
 ANNOTATION_SUFFIXES = (".json", ".xml", ".npy", ".npz")
 SET_UP_FILES = ("label_studio_config.xml", "cvat_labels.json", "labels.json")
 SHEETS_OF_AN_EXPORT = ("about/recordings.csv", "about/participants.csv")

@@ -23,14 +23,14 @@ from annotator.core.intervals import (
 from annotator.formats.eaf import eaf_text, read_eaf
 from annotator.formats.interval_csv import interval_csv_text, read_interval_csv
 from annotator.formats.marks import Mark, MarkFile
-from annotator.formats.tables import column_key
+from annotator.formats.tables import WORKBOOK_SUFFIXES, column_key
 from annotator.formats.textgrid import read_textgrid, textgrid_text
 
 SUFFIXES = {"csv": ".csv", "eaf": ".eaf", "textgrid": ".TextGrid"}
 READERS = {
     ".eaf": read_eaf,
     ".textgrid": read_textgrid,
-    **dict.fromkeys((".csv", ".tsv", ".txt", ".xlsx"), read_interval_csv),
+    **dict.fromkeys((".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES), read_interval_csv),
 }
 
 BROW_WORDS = {"brow", "brows", "eyebrow", "eyebrows", "br", "eb"}

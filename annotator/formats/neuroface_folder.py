@@ -29,11 +29,12 @@ from annotator.formats.records import (
     Found,
     Media,
     RatingRecord,
+    at_least_one,
     or_refusal,
 )
 from annotator.formats.sinks import Sink
 from annotator.formats.table_records import numbers_reader, point_columns, table_faces, table_ratings
-from annotator.formats.tables import column_key, stream_table, write_csv
+from annotator.formats.tables import EXCEL_ENCODING, column_key, stream_table, write_csv
 from annotator.formats.workbooks import cells_xml, write_workbook
 
 VIDEOS, FRAMES, LANDMARKS, BOXES = "Videos", "Frames", "Landmarks_gt", "Bbox_gt"
@@ -96,7 +97,7 @@ def write_neuroface(dataset: DataSet, sink: Sink) -> None:
     for first, faces in by_recording(dataset.faces):
         _write_faces(sink, names.of(first), faces)
     _write_sheets(sink, names, dataset.ratings)
-    with sink.text(NAMES_FILE, "utf-8-sig") as stream:
+    with sink.text(NAMES_FILE, EXCEL_ENCODING) as stream:
         write_csv(stream, ("name", *FILING), ((name.stem, *filing_of(name.filed)) for name in names.values()))
 
 
@@ -246,6 +247,6 @@ def read_neuroface(root: Path) -> Found:
     for second, first in folder.seconds:
         yield BadInput(f"{second}: is for the same video as {first}, which is the one read.")
     for (group, key), path in folder.files[LANDMARKS].items():
-        yield from or_refusal(_faces(folder, group, key, path))
+        yield from or_refusal(at_least_one(_faces(folder, group, key, path), path))
     for path in folder.sheets:
-        yield from or_refusal(_ratings(folder, path))
+        yield from or_refusal(at_least_one(_ratings(folder, path), path))

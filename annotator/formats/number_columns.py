@@ -12,7 +12,15 @@ from numpy.typing import NDArray
 
 from annotator.core.errors import BadInput
 from annotator.formats.documents import MAX_STREAMED_BYTES, reading
-from annotator.formats.tables import HEADER_WITHIN_ROWS, MAX_ROWS, SEPARATORS, Header, Row
+from annotator.formats.tables import (
+    HEADER_WITHIN_ROWS,
+    MAX_ROWS,
+    SEPARATORS,
+    UNREAD_WORKBOOK_SUFFIXES,
+    WORKBOOK_SUFFIXES,
+    Header,
+    Row,
+)
 
 MAX_LINE = 100_000
 ROWS_AT_ONCE = 2000
@@ -27,7 +35,7 @@ class Headings:
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
-    if path.suffix.lower() in (".xlsx", ".xlsm", ".xls", ".ods", ".numbers"):
+    if path.suffix.lower() in (*WORKBOOK_SUFFIXES, *UNREAD_WORKBOOK_SUFFIXES):
         raise BadInput(f"{path}: save it as CSV first.")
     with reading(path, MAX_STREAMED_BYTES), path.open(encoding="utf-8-sig") as stream:
         for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE), ""), start=1):

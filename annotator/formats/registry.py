@@ -17,7 +17,7 @@ from annotator.formats.neuroface_folder import Folder, neuroface_media, read_neu
 from annotator.formats.numpy_arrays import holds_faces, read_numpy, write_numpy
 from annotator.formats.records import DataSet, Found, Media, at_least_one, or_refusal
 from annotator.formats.sinks import Sink
-from annotator.formats.tables import WORKBOOK_SUFFIXES
+from annotator.formats.tables import UNREAD_WORKBOOK_SUFFIXES, WORKBOOK_SUFFIXES
 from annotator.formats.tidy import holds_annotations, read_tables, write_csv_tables, write_xlsx_tables
 
 
@@ -112,7 +112,7 @@ def read_annotations(path: Path) -> Found:
         raise damaged[0]
     elif not path.exists():
         raise BadInput(f"{path}: no such file.")
-    elif path.suffix.lower() in (*WORKBOOK_SUFFIXES, *TEXT_SUFFIXES, ".xls", ".ods", ".numbers"):
+    elif path.suffix.lower() in (*WORKBOOK_SUFFIXES, *TEXT_SUFFIXES, *UNREAD_WORKBOOK_SUFFIXES):
         yield from read_tables(path)  # Which says what is lacking.
     else:
         raise BadInput(

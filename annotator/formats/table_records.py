@@ -63,7 +63,8 @@ def numbers_reader(header: Header, columns: Sequence[str]) -> Callable[[Row], Fl
 
 def _occluded(row: Row, first: int) -> list[int]:
     typed = row.text("occluded")
-    words = re.findall(r"[^\s,;]+", typed)
+    # pandas writes a lone number as 3.0 where other cells of its column are empty.
+    words = re.findall(r"[^\s,;]+", typed.removesuffix(".0"))
     if not all(re.fullmatch(r"\d\d?", word) and 0 <= int(word) - first < POINT_COUNT for word in words):
         raise BadFace(f"occluded is {typed[:40]!r}, which is not a list of point numbers such as 36 37.")
     return [int(word) - first for word in words]

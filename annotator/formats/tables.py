@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import count, islice
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import Protocol
 
@@ -19,13 +19,15 @@ MAX_ROWS = 2_000_000
 HEADER_WITHIN_ROWS = 50
 SEPARATORS = ",;\t|"
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "."})
-SUMMARIES = frozenset({"total", "totals", "sum", "mean", "average", "median", "sd"})
+SUMMARIES = frozenset({"total", "totals", "sum", "mean", "average", "median"})
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,2})?", re.IGNORECASE)
 THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 # Text that already starts with apostrophes gets one more, so that reading can take exactly one away.
 FORMULA = re.compile(f"'*[{re.escape(''.join(FORMULA_STARTS))}]")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
+UNREAD_WORKBOOK_SUFFIXES = (".xls", ".ods", ".numbers")
+EXCEL_ENCODING = "utf-8-sig"  # Without the mark, Excel garbles accents.
 
 # A row that cannot be split into cells is None.
 NumberedRows = Iterator[tuple[int, list[str] | None]]
@@ -53,6 +55,10 @@ class Spellings(dict[str, str]):
         return self[typed]
 
 
+def _first_word(cells: Sequence[str]) -> str:
+    return column_key(next(filter(None, map(str.strip, cells)), "")[:20])
+
+
 @dataclass(frozen=True, slots=True)
 class Header:
     path: Path
@@ -61,6 +67,7 @@ class Header:
     comma_is_decimal: bool
     separator: str = ""  # Empty in a workbook.
     titles: Sequence[str] = ()  # As typed, by place.
+    sheet: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +75,7 @@ class Row:
     header: Header
     line: int  # From 1, as a spreadsheet shows it.
     cells: list[str]
+    above: Sequence[str] = ()  # The cells of the table's previous row.
 
     def error(self, cause: str) -> BadInput:
         return BadInput(f"{self.header.path}, row {self.line}: {cause}")
@@ -84,7 +92,9 @@ class Row:
 
     def is_summary(self) -> bool:
         """Whether it starts like a row of sums or means that someone put under the table."""
-        return column_key(next(filter(None, map(str.strip, self.cells)), "")[:20]) in SUMMARIES
+        label = _first_word(self.cells)
+        # SD may as well be a participant's initials, unless it stands under the mean.
+        return label in SUMMARIES or (label == "sd" and _first_word(self.above) in SUMMARIES)
 
     def number(self, column: str) -> float | None:
         """The cell as a finite number, or None if it is empty or says NA."""
@@ -116,39 +126,61 @@ def read_table(path: Path, *layouts: Sequence[str]) -> Table:
 
 def stream_table(path: Path, *layouts: Sequence[str]) -> tuple[Header, Iterator[Row]]:
     """As read_table, with one row in memory at a time."""
+    first, *others = stream_tables(path, *layouts)
+    if others:
+        raise BadInput(
+            f"{path}: the sheets {first[0].sheet!r} and {others[0][0].sheet!r} both hold such a table. Put "
+            "the rows on one sheet, or save each sheet as a file of its own."
+        )
+    return first
+
+
+def stream_tables(path: Path, *layouts: Sequence[str]) -> list[tuple[Header, Iterator[Row]]]:
+    """At least one. A workbook may have several: one on each sheet that has such a header and a row."""
     if not path.exists() or path.is_dir():
         raise BadInput(f"{path}: {'a folder, not a table' if path.is_dir() else 'no such file'}.")
-    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
+    if path.suffix.lower() in UNREAD_WORKBOOK_SUFFIXES:
         raise BadInput(f"{path}: save it as .xlsx or as CSV first.")
     check_size(path, path.stat().st_size, MAX_BYTES)
-    candidates: Iterable[tuple[str, NumberedRows]]
-    if path.suffix.lower() in WORKBOOK_SUFFIXES:
-        candidates = (("", rows) for rows in read_sheets(path))
-    else:
+    if path.suffix.lower() not in WORKBOOK_SUFFIXES:
         # The right separator is the one that reveals the header.
-        candidates = ((separator, _split(path, separator)) for separator in SEPARATORS)
+        return [next(_tables(path, layouts, (("", one, _split(path, one)) for one in SEPARATORS)))]
+    tables = list(_tables(path, layouts, ((title, "", rows) for title, rows in read_sheets(path).items())))
+    filled = [(header, chain([first], rows)) for header, rows in tables if (first := next(rows, None))]
+    return [*filled] or tables[:1]
+
+
+def _tables(
+    path: Path, layouts: Sequence[Sequence[str]], candidates: Iterable[tuple[str, str, NumberedRows]]
+) -> Iterator[tuple[Header, Iterator[Row]]]:
+    """Each candidate is a sheet's name, a separator and the rows. Raises NoSuchTable if none has a header."""
     nearest = list(layouts[0])
-    for separator, rows in candidates:
+    for sheet, separator, rows in candidates:
         for _, cells in islice(rows, HEADER_WITHIN_ROWS):
-            keys = [column_key(cell[:200]) for cell in (cells or [])[:MAX_COLUMNS]]
+            titles = (cells or [])[:MAX_COLUMNS]
+            keys = [column_key(title[:200]) for title in titles]
             places = {key: place for place, key in enumerate(keys) if key}
             lacking = min(([name for name in layout if name not in places] for layout in layouts), key=len)
-            if not lacking:
-                repeated = frozenset(key for place, key in enumerate(keys) if key and places[key] != place)
-                header = Header(path, places, repeated, separator == ";", separator, tuple(cells or ()))
-                return header, _filled_rows(header, len(keys), rows)
             if len(lacking) < len(nearest) and any(name in places for layout in layouts for name in layout):
                 nearest = lacking
-    raise NoSuchTable(
-        f"{path}: found no column headed {' or '.join(nearest)}; it needs {', '.join(layouts[0])}."
-    )
+            if not lacking:
+                repeated = frozenset(key for place, key in enumerate(keys) if key and places[key] != place)
+                header = Header(path, places, repeated, separator == ";", separator, titles, sheet)
+                yield header, _filled_rows(header, rows)
+                break
+    if nearest:
+        raise NoSuchTable(
+            f"{path}: found no column headed {' or '.join(nearest)}; it needs {', '.join(layouts[0])}."
+        )
 
 
-def _filled_rows(header: Header, width: int, rows: NumberedRows) -> Iterator[Row]:
+def _filled_rows(header: Header, rows: NumberedRows) -> Iterator[Row]:
+    width = len(header.titles)
+    above: Sequence[str] = ()
     for line, cells in rows:
         if line > MAX_ROWS:
             raise BadInput(f"{header.path}: has more than {MAX_ROWS:,} rows, the limit for a table.")
-        row = Row(header, line, cells or [])
+        row = Row(header, line, cells or [], above)
         if cells is None:
             raise row.error("a closing quote is missing or misplaced.")
         # In a workbook, notes may stand beside the table. In text, extra cells mean shifted columns.
@@ -157,6 +189,7 @@ def _filled_rows(header: Header, width: int, rows: NumberedRows) -> Iterator[Row
                 f"has more cells than the header. Put quotes round a cell that holds {header.separator!r}."
             )
         if any(map(str.strip, cells[:width])):
+            above = cells
             yield row
 
 

@@ -20,11 +20,10 @@ from annotator.formats.table_records import (
     table_faces,
     table_ratings,
 )
-from annotator.formats.tables import NoSuchTable, csv_start, stream_table, write_csv
+from annotator.formats.tables import EXCEL_ENCODING, NoSuchTable, csv_start, stream_tables, write_csv
 from annotator.formats.workbooks import EMPTY_CELL, NUMBER_CELL, cells_xml, write_workbook
 
 POINT_CELLS = NUMBER_CELL % NUMBER * 2 * POINT_COUNT
-EXCEL_ENCODING = "utf-8-sig"  # Without the mark, Excel garbles accents.
 
 
 def _face_table(faces: Iterable[FaceRecord]) -> tuple[list[str], Iterator[tuple[list[Cell], FaceRecord]]]:
@@ -89,7 +88,7 @@ def write_xlsx_tables(dataset: DataSet, sink: Sink) -> None:
 
 def holds_annotations(path: Path) -> bool:
     with suppress(NoSuchTable):
-        return bool(stream_table(path, *FACE_LAYOUTS, *LAYOUTS))
+        return bool(stream_tables(path, *FACE_LAYOUTS, *LAYOUTS))
     return False
 
 

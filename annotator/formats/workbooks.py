@@ -9,6 +9,7 @@ import shutil
 import tempfile
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
@@ -32,6 +33,9 @@ ROW, VALUE, TEXT = (f"{{{MAIN}}}{tag}" for tag in ("row", "v", "t"))
 # A workbook spells a character as _x000D_, so text that looks like that has its underscore spelled so.
 ESCAPED = re.compile(r"_x(00[0-7][0-9A-Fa-f])_")
 TO_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)|[\0-\x08\x0b-\x1f]")
+MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})"')
+# Merges are listed after the rows. People make them, and nobody lays out a larger sheet by hand.
+MAX_HAND_MADE_BYTES = 8 * 1024**2
 SHORT_NUMBER = 16
 NUMBER_CELL = "<c><v>%s</v></c>"
 EMPTY_CELL = "<c/>"
@@ -93,6 +97,34 @@ def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
             yield line, cells[:MAX_COLUMNS]
 
 
+def _merged_downwards(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+    """By its first row, the place and the last row of each merged cell."""
+    from openpyxl.utils import column_index_from_string
+
+    merged = defaultdict(list)
+    if sheet.parent._archive.getinfo(sheet._worksheet_path).file_size <= MAX_HAND_MADE_BYTES:
+        with sheet._get_source() as source:
+            for column, first, last in MERGED.findall(source.read()):
+                merged[int(first)].append((column_index_from_string(column.decode()) - 1, int(last)))
+    return merged
+
+
+def _rows_as_shown(sheet: Any) -> Iterator[tuple[int, list[str]]]:
+    """A cell that spans several rows, such as a participant's code, counts in each that has anything else."""
+    merged = _merged_downwards(sheet)
+    spanning: dict[int, tuple[str, int]] = {}
+    for line, cells in _rows(sheet):
+        spanning = {place: (text, last) for place, (text, last) in spanning.items() if last >= line}
+        if spanning and any(cells):
+            cells += [""] * (max(spanning) + 1 - len(cells))
+            for place, (text, _) in spanning.items():
+                cells[place] = text
+        spanning |= {
+            place: (cells[place], last) for place, last in merged.get(line, ()) if place < len(cells)
+        }
+        yield line, cells
+
+
 def _refuse_entities(path: Path) -> None:
     """openpyxl would expand them. A part can have any name, so each is looked at."""
     with zipfile.ZipFile(path) as archive:
@@ -101,8 +133,8 @@ def _refuse_entities(path: Path) -> None:
                 root_tag(path, part)
 
 
-def read_sheets(path: Path) -> Iterator[Iterator[tuple[int, list[str]]]]:
-    """The numbered rows of each sheet, as text. A formula gives the value that was saved with it."""
+def read_sheets(path: Path) -> dict[str, Iterator[tuple[int, list[str]]]]:
+    """The numbered rows of each visible sheet, as text. A formula gives the value that was saved with it."""
     import openpyxl
 
     # A damaged workbook fails in zipfile, zlib, the XML parser or openpyxl, with no common type.
@@ -110,7 +142,7 @@ def read_sheets(path: Path) -> Iterator[Iterator[tuple[int, list[str]]]]:
 
     def rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
         try:
-            yield from _rows(sheet)
+            yield from _rows_as_shown(sheet)
         except Exception:
             raise damaged from None
 
@@ -128,7 +160,7 @@ def read_sheets(path: Path) -> Iterator[Iterator[tuple[int, list[str]]]]:
     except Exception:
         raise damaged from None
     # The file closes when the last of these is dropped.
-    return map(rows, workbook.worksheets)
+    return {sheet.title: rows(sheet) for sheet in workbook.worksheets if sheet.sheet_state == "visible"}
 
 
 def _cell(value: object) -> str:

@@ -59,6 +59,7 @@ def test_lists_every_video_also_of_a_lone_group(folder):
 def test_bad_files_and_rows_do_not_stop_the_others(folder):
     put(folder / "ALS/Landmarks_gt/A1_02_NSM_KISS_color.txt", ["Frame", "x1"])
     put(folder / "ALS/Landmarks_gt/A2_02_NSM_KISS_color.txt", LANDMARKS_HEADER, *[[1, *POINTS.ravel()]] * 2)
+    put(folder / "ALS/Landmarks_gt/A3_02_NSM_KISS_color.txt", LANDMARKS_HEADER)
     put_sheet(
         folder / "SLP_Assessment_ALS.xlsx",
         ["A1_02_NSM_KISS_color.avi", "A2", 1, 1, 1, 1, 1],
@@ -68,7 +69,12 @@ def test_bad_files_and_rows_do_not_stop_the_others(folder):
     faces, ratings, refusals = read_all(folder)
 
     assert (len(faces), [rating.total for rating in ratings]) == (3, [None, 15, 10])
-    causes = ("no column headed", "row 3: frame 1 is in an earlier row", "row 2: SLP1's scores are for")
+    causes = (
+        "no column headed",
+        "row 3: frame 1 is in an earlier row",
+        "holds no face",
+        "row 2: SLP1's scores are for",
+    )
     assert all(cause in refusal for cause, refusal in zip(causes, refusals, strict=True))
 
 

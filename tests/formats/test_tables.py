@@ -8,6 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotator.core.errors import BadInput
+from annotator.formats.covariate_sheets import read_covariate_sheet
+from annotator.formats.filing_sheets import read_filing_sheet
 from annotator.formats.tables import read_table, write_csv
 
 
@@ -90,3 +92,52 @@ def test_formulas_stay_text_and_numbers_stay_numbers():
 @given(st.text())
 def test_any_text_survives(text):
     assert written(text, 1)[1][0] in (text, f"'{text}")
+
+
+def workbook_of(path, **sheets):
+    workbook = openpyxl.Workbook()
+    for title, rows in sheets.items():
+        sheet = workbook.create_sheet(title)
+        sheet.sheet_state = "hidden" if title == "old" else "visible"
+        for row in rows:
+            sheet.append(row)
+    workbook.save(path)
+    return workbook
+
+
+def test_no_sheet_with_rows_is_passed_over_in_silence(tmp_path):
+    header, path = ["code", "size_px"], tmp_path / "a.xlsx"
+    workbook_of(path, old=[header, ["a", 9]], template=[header], ALS=[header, ["a", 1]])
+    assert read(path) == [(2, "a", 1)]
+
+    workbook_of(path, ALS=[header, ["a", 1]], Stroke=[header, ["b", 2]])
+    with pytest.raises(BadInput, match="'ALS' and 'Stroke' both hold"):
+        read(path)
+
+
+def test_recordings_and_people_may_stand_on_sheets_of_their_own(tmp_path):
+    videos, people = [["File", "Participant"], ["a.mp4", "P1"]], [["Participant", "Group"], ["P1", "ALS"]]
+    workbook_of(tmp_path / "a.xlsx", videos=videos, people=people)
+
+    rows = list(read_filing_sheet(tmp_path / "a.xlsx"))
+
+    assert [(row.file, row.filing.group) for row in rows] == [("a.mp4", ""), ("", "ALS")]
+    assert rows[1].place.endswith("a.xlsx, sheet people, row 2")
+
+
+def test_a_merged_cell_counts_in_each_of_its_rows(tmp_path):
+    rows = [["size_px", "code"], [], [1, "a"], [2], [], [3], [4]]
+    workbook = workbook_of(tmp_path / "a.xlsx", sizes=rows)
+    for cells in ("A1:A2", "B1:B2", "B3:B6"):
+        workbook["sizes"].merge_cells(cells)
+    workbook.save(tmp_path / "a.xlsx")
+
+    assert read(tmp_path / "a.xlsx") == [(3, "a", 1), (4, "a", 2), (6, "a", 3), (7, "", 4)]
+
+
+def test_sd_is_a_participant_unless_it_stands_under_the_mean(tmp_path):
+    (tmp_path / "a.csv").write_text("participant,age\nJK,60\nSD,70\n\nMean,65\nSD,7.1\n")
+
+    rows = read_covariate_sheet(tmp_path / "a.csv", set()).rows
+
+    assert [(code, row.number("age")) for code, _, row in rows] == [("JK", 60), ("SD", 70)]

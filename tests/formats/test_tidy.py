@@ -125,3 +125,10 @@ def test_an_answer_is_gathered_from_anywhere_and_never_kept_in_part(tmp_path):
     assert (rating.recording, rating.scores) == ("R1", {"symmetry": 1, "rom": 3})
     assert rating.note.endswith("row 9: Ann's total is 9, but the scores add up to 4.")
     assert [re.search(r"row (\d)", refusal)[1] for refusal in refusals] == ["5", "7", "8"]
+
+
+def test_a_lone_covered_point_survives_pandas(tmp_path):
+    path = written(tmp_path, "csv", a_face(occluded=(3,)), a_face(frame_index=8)) / "landmarks.csv"
+    pd.read_csv(path).to_csv(path, index=False)
+
+    assert [face.occluded for face in read_all(path)[0]] == [(3,), ()]
