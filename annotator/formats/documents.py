@@ -1,7 +1,6 @@
 """JSON and XML files from elsewhere, read within limits, and text that is safe inside XML."""
 
 import json
-import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -17,7 +16,6 @@ MB = 1024**2
 MAX_STREAMED_BYTES = 2048 * MB
 MAX_LOADED_BYTES = 256 * MB
 MAX_ITEM_BYTES = 16 * MB
-MAX_FOLDER_FILES = 1_000_000
 NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 BETWEEN_ITEMS = re.compile(r"[\s,]*")
 # lxml's element class is private, and it ships no types.
@@ -190,15 +188,3 @@ def xml_elements(path: Path, root: str, *tags: str) -> Iterator[Element]:
 def attributes(path: str) -> Callable[[Element], list[str]]:
     """Fetches one attribute of all children in a single call, which is far quicker than a loop."""
     return etree.XPath(path, smart_strings=False, regexp=False)
-
-
-def files_under(folder: Path) -> list[Path]:
-    """In order of name. Hidden files are left out: macOS puts one beside each file that it copies."""
-    files: list[Path] = []
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
-        here = Path(parent)
-        files += (here / name for name in sorted(names) if not name.startswith((".", "~$")))
-        if len(files) > MAX_FOLDER_FILES:
-            raise BadInput(f"{folder}: has more than {MAX_FOLDER_FILES:,} files, the limit for a folder.")
-    return files

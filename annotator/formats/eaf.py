@@ -75,6 +75,12 @@ def read_eaf(path: Path) -> MarkFile:
     )
 
 
+def was_saved_by_elan(path: Path) -> bool:
+    """Or by any other program: each lays the opening out in its own way."""
+    with path.open("rb") as file:
+        return file.read(len(OPENING)) != OPENING.encode()
+
+
 def _seconds(path: Path, milliseconds: str) -> float:
     try:
         if abs(seconds := float(milliseconds) / 1000) < MAX_SECONDS:

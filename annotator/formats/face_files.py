@@ -8,7 +8,7 @@ from typing import Any
 
 from annotator.core.errors import BadInput
 from annotator.core.scheme import PARTS, POINT_COUNT
-from annotator.formats.documents import MB, files_under, load_json, reading
+from annotator.formats.documents import MB, load_json, reading
 from annotator.formats.face_points import (
     LINKS,
     NUMBER,
@@ -18,11 +18,12 @@ from annotator.formats.face_points import (
     face_or_refusal,
     rounded,
 )
+from annotator.formats.folders import files_under
 from annotator.formats.pts import pts_text, read_pts
 from annotator.formats.records import DataSet, FaceRecord, Found
 from annotator.formats.sinks import Sink
+from annotator.vision.suffixes import PHOTO_SUFFIXES
 
-PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp")
 # Version 2 is what landmarker.io saves, and Menpo reads it too.
 LJSON = json.dumps(
     {
@@ -78,9 +79,11 @@ def _ljson_face(place: str, path: Path, picture: str) -> FaceRecord:
 def _read(path: Path, suffix: str, read_face: Callable[..., FaceRecord]) -> Found:
     is_folder = path.is_dir()
     near = (
-        files_under(path) if is_folder else [f for f in map(path.with_suffix, PICTURE_SUFFIXES) if f.exists()]
+        files_under(path)
+        if is_folder
+        else [f for f in map(path.with_suffix, sorted(PHOTO_SUFFIXES)) if f.exists()]
     )
-    pictures = {_stem(str(file)): file.suffix for file in near if file.suffix.lower() in PICTURE_SUFFIXES}
+    pictures = {_stem(str(file)): file.suffix for file in near if file.suffix.lower() in PHOTO_SUFFIXES}
     files = [file for file in near if file.suffix.lower() == suffix] if is_folder else [path]
     if not files:
         raise BadInput(f"{path}: has no {suffix} files.")

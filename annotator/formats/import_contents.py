@@ -10,8 +10,8 @@ from typing import NamedTuple
 from annotator.core.errors import BadInput
 from annotator.formats import registry
 from annotator.formats.archives import pack, unpack
-from annotator.formats.documents import files_under
 from annotator.formats.filing_sheets import SheetRow, read_filing_sheet
+from annotator.formats.folders import files_under
 from annotator.formats.interval_files import READERS, read_marks
 from annotator.formats.manifest import BESIDE_THE_GOLD, LITTER, MANIFEST, MARK
 from annotator.formats.marks import MarkFile
@@ -64,7 +64,7 @@ class Contents:
         return self.shown(path).replace(os.sep, "/")
 
     def _show_from(self, base: Path) -> None:
-        if base != base.parent:
+        if base != base.parent and f"{base}{os.sep}" not in self._bases:
             self._bases = sorted({*self._bases, f"{base}{os.sep}"}, key=len, reverse=True)
 
     def _without_depth_folders(self, files: list[Path], scratch: Path) -> list[Path]:
@@ -87,8 +87,10 @@ class Contents:
 
     def add(self, path: Path, base: Path, scratch: Path, *, open_zips: bool = True) -> None:
         self._show_from(base)
-        files = [file for file in (files_under(path) if path.is_dir() else [path]) if file.name not in LITTER]
-        files = self._without_depth_folders(files, scratch)
+        files = (
+            files_under(path, lambda line: self.refused.append(BadInput(line))) if path.is_dir() else [path]
+        )
+        files = self._without_depth_folders([file for file in files if file.name not in LITTER], scratch)
         exports = [file.parent for file in files if file.name == MANIFEST and _is_ours(file)]
 
         def export_of(file: Path) -> Path | None:
@@ -98,8 +100,9 @@ class Contents:
             parts = file.relative_to(export).parts if (export := export_of(file)) else ()
             return bool(parts) and parts[0] in (*BESIDE_THE_GOLD, MANIFEST, "README.txt")
 
+        earlier = len(self.sources)
         read = self._add_sources(path, files, exports)
-        self.sources = [source for source in self.sources if not is_beside_the_gold(source.path)]
+        self.sources[earlier:] = [one for one in self.sources[earlier:] if not is_beside_the_gold(one.path)]
         for file in files:
             suffix, export = file.suffix.lower(), export_of(file)
             if export and is_beside_the_gold(file):

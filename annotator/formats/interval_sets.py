@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from annotator.core.errors import BadInput
-from annotator.formats.documents import files_under
+from annotator.formats.folders import files_under
 from annotator.formats.interval_csv import RECORDINGS
 from annotator.formats.interval_files import READERS, read_marks
 from annotator.formats.marks import Mark, MarkFile
@@ -51,8 +51,8 @@ def read_set(path: Path) -> IntervalSet:
 
 def _folder(folder: Path) -> IntervalSet:
     recordings: dict[str, MarkFile] = {}
-    problems = []
-    for path in files_under(folder):
+    problems: list[str] = []
+    for path in files_under(folder, problems.append):
         key = recording_key(path.name)
         if path.suffix.lower() not in READERS:
             continue

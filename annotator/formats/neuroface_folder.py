@@ -10,7 +10,6 @@ from typing import Any
 
 from annotator.core.errors import BadInput
 from annotator.core.file_names import natural_order
-from annotator.formats.documents import files_under
 from annotator.formats.face_points import (
     FILING,
     NUMBER,
@@ -20,6 +19,7 @@ from annotator.formats.face_points import (
     points_text,
     rounded,
 )
+from annotator.formats.folders import files_under
 from annotator.formats.neuroface_names import GROUP_OF_FOLDER, Name, Names, filing_in, stem_of
 from annotator.formats.records import (
     Cell,

@@ -11,10 +11,12 @@ from annotator.core.errors import BadInput
 from annotator.core.geometry import Floats
 from annotator.core.landmark_summary import Frame
 from annotator.core.scheme import POINT_COUNT
+from annotator.formats.folders import files_under
 from annotator.formats.pts import read_pts
 from annotator.formats.tables import Spellings, read_table
+from annotator.vision.suffixes import PHOTO_SUFFIXES
 
-SUFFIXES = (".pts", ".png", ".jpg", ".jpeg")
+SUFFIXES = (".pts", *PHOTO_SUFFIXES)
 
 
 class Pairs(NamedTuple):
@@ -31,14 +33,13 @@ def _key(name: str) -> str:
     return key.rpartition(".")[0] if key.endswith(SUFFIXES) else key
 
 
-def _files(folder: Path) -> dict[str, str]:
+def _files(folder: Path, problems: list[str]) -> dict[str, str]:
     if not folder.is_dir():
         raise BadInput(f"{folder}: not a folder.")
     names: dict[str, str] = {}
-    for path in sorted(folder.rglob("*.[pP][tT][sS]")):
+    for path in files_under(folder, problems.append):
         name = path.relative_to(folder).as_posix()
-        # macOS leaves a hidden ._NAME beside each file that it copies.
-        if "/." not in f"/{name}" and names.setdefault(_key(name), name) != name:
+        if path.suffix.lower() == ".pts" and names.setdefault(_key(name), name) != name:
             raise BadInput(f"{path}: its name differs from {names[_key(name)]} only in letter case.")
     if not names:
         raise BadInput(f"{folder}: has no .pts files.")
@@ -57,14 +58,14 @@ def _labels(sheet: Path) -> dict[str, tuple[str, ...]]:
 
 def read_pairs(a: Path, b: Path, sheet: Path | None) -> Pairs:
     """A file that cannot be read costs only its own pair, and is named in `problems`."""
-    in_a, in_b = _files(a), _files(b)
+    problems: list[str] = []
+    in_a, in_b = _files(a, problems), _files(b, problems)
     shared = sorted(in_a.keys() & in_b.keys())
     if not shared:
         raise BadInput(f"{a} and {b}: no .pts file has the same name in both.")
     labels = _labels(sheet) if sheet else {}
     faces = np.empty((2, len(shared), POINT_COUNT, 2))
     frames: list[Frame] = []
-    problems = []
     for key in tqdm(shared, desc="Reading", unit=" pairs", delay=1, disable=None, leave=False):
         try:
             faces[:, len(frames)] = read_pts(a / in_a[key]), read_pts(b / in_b[key])

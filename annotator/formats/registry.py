@@ -9,9 +9,10 @@ from annotator.core.errors import BadInput
 from annotator.formats.coco import read_coco, write_coco
 from annotator.formats.cvat import read_cvat, videos_of, write_cvat_images, write_cvat_videos
 from annotator.formats.dlib_xml import read_dlib, write_dlib
-from annotator.formats.documents import MAX_STREAMED_BYTES, files_under, reading, xml_root
+from annotator.formats.documents import MAX_STREAMED_BYTES, reading, xml_root
 from annotator.formats.face_files import read_ljson_files, read_pts_files, write_ljson_files, write_pts_files
 from annotator.formats.face_points import pictures_of
+from annotator.formats.folders import files_under
 from annotator.formats.label_studio import read_label_studio, write_label_studio
 from annotator.formats.neuroface_folder import Folder, neuroface_media, read_neuroface, write_neuroface
 from annotator.formats.numpy_arrays import holds_faces, read_numpy, write_numpy

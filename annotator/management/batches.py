@@ -1,5 +1,6 @@
 """What the commands that work through many files share."""
 
+import filecmp
 import sys
 import time
 from collections import Counter
@@ -10,6 +11,10 @@ from typing import TypeVar
 
 from tqdm import tqdm
 
+from annotator.core.errors import BadInput
+from annotator.formats.folders import files_under
+from annotator.vision.atomic import replacing
+
 Item = TypeVar("Item")
 
 LOG_EVERY_S = 5
@@ -17,9 +22,10 @@ LOG_EVERY_S = 5
 
 def gather(paths: tuple[Path, ...], suffixes: set[str], kind: str) -> tuple[list[Path], list[str]]:
     files: dict[Path, Path] = {}
-    problems = []
+    problems: list[str] = []
     for path in paths:
-        found = [path] if path.is_file() else sorted(_files_under(path, suffixes))
+        inside = files_under(path, problems.append) if path.is_dir() else []
+        found = [path] if path.is_file() else sorted(one for one in inside if one.suffix.lower() in suffixes)
         if not found:
             problems.append(
                 f"{path}: holds no {kind}" if path.exists() else f"{path}: no such file or folder"
@@ -27,13 +33,6 @@ def gather(paths: tuple[Path, ...], suffixes: set[str], kind: str) -> tuple[list
         for file in found:
             files.setdefault(file.parent.resolve() / file.name, file)
     return list(files.values()), problems
-
-
-def _files_under(folder: Path, suffixes: set[str]) -> Iterator[Path]:
-    for file in folder.rglob("*"):
-        hidden = any(part.startswith(".") for part in file.relative_to(folder).parts)
-        if file.suffix.lower() in suffixes and not hidden and not file.is_dir():
-            yield file
 
 
 def output_stems(files: list[Path]) -> dict[Path, str]:
@@ -50,6 +49,18 @@ def output_stems(files: list[Path]) -> dict[Path, str]:
             stem = f"{file.stem}-{uses[key]}"
         stems[file] = stem
     return stems
+
+
+@contextmanager
+def result_file(source: Path, target: Path, *, was_edited: bool = False) -> Iterator[Path]:
+    """Replaces an earlier result, but not what lies beside the source: people keep their own labels there."""
+    with replacing(target) as partial:
+        yield partial
+        may_be_work = target.exists() and (was_edited or target.parent.samefile(source.parent))
+        if may_be_work and not filecmp.cmp(partial, target, shallow=False):
+            raise BadInput(
+                f"its result would replace {target}, which may be someone’s work; choose another --out"
+            )
 
 
 def with_progress(items: Iterable[Item], task: str, total: int | None, unit: str) -> Iterator[Item]:

@@ -12,9 +12,8 @@ from typing import TYPE_CHECKING
 import click
 
 from annotator.core.errors import BadInput
-from annotator.management.batches import gather, output_stems, tell, with_progress
+from annotator.management.batches import gather, output_stems, result_file, tell, with_progress
 from annotator.reports.agreement.table import counted, decimal, printable
-from annotator.vision.atomic import replacing
 from annotator.vision.suffixes import VIDEO_SUFFIXES
 
 if TYPE_CHECKING:
@@ -195,6 +194,7 @@ def _suggest(
 ) -> None:
     from annotator.core.brows.detector import suggest
     from annotator.core.intervals import SURE_GRADES, UNSEEN
+    from annotator.formats.eaf import was_saved_by_elan
     from annotator.formats.interval_files import SUFFIXES, interval_text
 
     done = events = 0
@@ -206,7 +206,8 @@ def _suggest(
             with batch.carrying_on(file):
                 if target.resolve() in batch.inputs:
                     raise BadInput(f"its result would replace {target}; choose another --out")
-                with replacing(target) as unfinished:
+                was_edited = format_name == "eaf" and target.is_file() and was_saved_by_elan(target)
+                with result_file(file, target, was_edited=was_edited) as unfinished:
                     unfinished.write_bytes(
                         interval_text(format_name, result.segments, features.times_s, media).encode()
                     )

@@ -77,11 +77,12 @@ def importing(
     """
     if missing := [path for path in paths if not path.exists()]:
         raise BadInput(f"{missing[0]}: no such file or folder.")
-    from annotator.formats.documents import files_under
+    from annotator.formats.folders import files_under
 
     nothing = BadInput(f"{paths[0]}: holds nothing to import.")
-    if all(path.is_dir() and not files_under(path) for path in paths):
-        raise nothing  # Before a study is made for it.
+    unread: list[str] = []
+    if all(path.is_dir() and not files_under(path, unread.append) for path in paths):
+        raise BadInput(unread[0]) if unread else nothing  # Before a study is made for it.
     open_database(create=True)
 
     from annotator.actions.importing.report import Options

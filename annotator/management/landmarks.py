@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING
 import click
 
 from annotator.core.errors import BadInput
-from annotator.management.batches import gather, output_stems, tell, with_progress
+from annotator.management.batches import gather, output_stems, result_file, tell, with_progress
 from annotator.vision import weights
-from annotator.vision.atomic import replacing
 from annotator.vision.engines import catalog
 from annotator.vision.suffixes import PHOTO_SUFFIXES, VIDEO_SUFFIXES
 
@@ -127,7 +126,7 @@ def _label(file: Path, out: Path, stem: str, engine: "Engine", box: "Box | None"
         target = out / f"{stem}.{'pts' if media.is_photo else 'csv'}"
         if keep and target.exists() and target.samefile(keep):
             raise BadInput(f"its result would replace {keep}; choose another --out")
-        with replacing(target) as partial, partial.open("w", encoding="ascii", newline="") as stream:
+        with result_file(file, target) as partial, partial.open("w", encoding="ascii", newline="") as stream:
             if media.is_photo:
                 (face,) = engine.locate([next(media.frames()).pixels], [box])
                 if face is None:

@@ -83,3 +83,15 @@ def test_frowns_are_found_on_real_video_by_their_furrows(models_folder, shared):
 
     frowns = [range(first, last + 1) for label, first, last in sure_events("out/d3.csv") if label == "frown"]
     assert all(any(frame in frown for frown in frowns) for frame in (140, 250))
+
+
+def test_an_earlier_result_is_replaced_until_someone_has_saved_it_in_elan():
+    for method in ("paper", "fitted"):
+        run("brows", "a.csv", "--out", "out", "--format", "eaf", "--method", method)
+    corrected = Path("out/a.eaf").read_text().replace("1970-01-01T00:00:00Z", "2026-03-02T09:30:00+01:00")
+    Path("out/a.eaf").write_text(corrected)
+
+    result = run("brows", "a.csv", "--out", "out", "--format", "eaf", status=1)
+
+    assert "may be someone’s work" in result.stderr
+    assert Path("out/a.eaf").read_text() == corrected

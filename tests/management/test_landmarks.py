@@ -117,3 +117,15 @@ def test_without_weights_one_line_says_how_to_supply_them(run, tmp_path):
     assert result.exit_code == 1
     assert "facegold models add" in line
     assert not (tmp_path / "out").exists()
+
+
+def test_labels_beside_a_photo_are_not_replaced(run, tmp_path):
+    write_photo(tmp_path / "out/a.png", portrait())
+    boxes = tmp_path / "boxes.csv"
+    boxes.write_text(f"file,x1,y1,x2,y2\na.png,{','.join(map(str, PORTRAIT_BOX))}\n")
+    (tmp_path / "out/a.pts").write_text("someone's points")
+
+    result = run("out", "--engine", "slim", "--boxes", str(boxes))
+
+    assert (result.exit_code, "may be someone’s work" in result.stderr) == (1, True)
+    assert (tmp_path / "out/a.pts").read_text() == "someone's points"
