@@ -32,7 +32,7 @@ from annotator.formats.pts import pts_text
 from annotator.formats.tables import write_csv
 from annotator.models import AgreementReport, Revision, Study
 from annotator.reports.agreement.charts import study_charts
-from benchmarks.figure import Figure
+from benchmarks.figure import Figure, Peer
 from benchmarks.simulated_raters import coverage_pct, false_positives_pct, rater_levels
 from benchmarks.simulated_study import simulated_study
 from tests.support.server import FACEGOLD, scratch_server, shared_environment
@@ -129,16 +129,19 @@ def scikit_learn_loop_s() -> float:
 
 
 def measure() -> Iterator[Figure]:
+    loop = Peer("scikit-learn, for κ alone", scikit_learn_loop_s())
     with scratch_server() as server:
-        for times, size, at_most_s in ((1, "NeuroFace size", 2), (10, "ten times NeuroFace", 10)):
+        for times, size, at_most_s, peer in (
+            (1, "NeuroFace size", 2, loop),
+            (10, "ten times NeuroFace", 10, None),
+        ):
             study = simulated_study(*(times * count for count in NEUROFACE))
             job_s = float(run(sys.executable, "-c", TIMED_JOB, study.pk))
-            yield Figure(f"Full agreement report with intervals, {size}", job_s, "s", at_most=at_most_s)
+            yield Figure(
+                f"Full agreement report with intervals, {size}", job_s, "s", at_most=at_most_s, peer=peer
+            )
             yield from page_figures(study, server.url, size)
             yield from command_figures(study, size)
-    yield Figure(
-        "scikit-learn in a loop, intervals of weighted κ only, NeuroFace size", scikit_learn_loop_s(), "s"
-    )
     for participants in (36, 6):
         for name, share in coverage_pct(participants, SIMULATED_STUDIES, seed=2021).items():
             yield Figure(

@@ -19,7 +19,7 @@ from annotator.formats.data_folders import DATABASE, stored_files
 from annotator.management.database import migrate
 from annotator.models import Recording
 from annotator.vision.stills import ensure_stills
-from benchmarks.figure import Figure
+from benchmarks.figure import Figure, Peer
 from benchmarks.release import FACES, PARTICIPANTS, VIDEOS
 from benchmarks.simulated_study import simulated_study
 from tests.support.labs import Lab
@@ -57,13 +57,13 @@ def _plain_copy_s(source: Path, target: Path) -> float:
     started = time.perf_counter()
     subprocess.run(["cp", "-r", source, target], check=True)
     os.sync()
-    return time.perf_counter() - started
+    seconds = time.perf_counter() - started
+    shutil.rmtree(target)
+    return seconds
 
 
 def _timings(lab: Lab, folder: Path) -> Iterator[tuple[str, float]]:
     place, copy = folder / "backups", folder / "copy"
-    yield "cp -r and sync, for comparison", _plain_copy_s(lab.folder, copy)
-    shutil.rmtree(copy)
     yield "first backup", _seconds(lab, "backup", place)
     yield "next backup", _seconds(lab, "backup", place)
     yield "verify the backup", _seconds(lab, "verify", place)
@@ -85,5 +85,6 @@ def measure() -> Iterator[Figure]:
             sizes = [stamp.size for stamp in stored_files(lab.folder).values()]
             yield Figure(f"{study}: {len(sizes)} files", sum(sizes) / 1e6, "MB")
             yield Figure(f"{study}: the database", (lab.folder / DATABASE).stat().st_size / 1e6, "MB")
+            plain = Peer("cp -r, which checks nothing", _plain_copy_s(lab.folder, Path(scratch) / "copy"))
             for name, seconds in _timings(lab, Path(scratch)):
-                yield Figure(f"{study}: {name}", seconds, "s")
+                yield Figure(f"{study}: {name}", seconds, "s", peer=plain if name == "first backup" else None)

@@ -22,7 +22,7 @@ from annotator.core.intervals import FROWN, RAISE, SURE_GRADES, Interval
 from annotator.core.intervals_agreement import Counts, compare_suggestions, matches, summarise_suggestions
 from annotator.formats.interval_files import read_marks
 from benchmarks.command import run_facegold
-from benchmarks.figure import SHARED, Figure
+from benchmarks.figure import SHARED, Figure, Peer
 from fitting.brows import fit_all, labelled_signers
 from tests.support import tracks
 from tests.support.engines import mesh_folder, using_models
@@ -43,18 +43,17 @@ def _counts(method: str, signer: Participant, weights: Weights) -> list[Counts]:
 def on_signers() -> Iterator[Figure]:
     signers = [list(videos.values()) for videos in labelled_signers().values()]
     fitted = [fit_all([other for other in signers if other is not signer]) for signer in signers]
-    for method in METHODS:
+
+    def scores(method: str) -> tuple[float, float, float]:
         counts = [one for own in map(partial(_counts, method), signers, fitted) for one in own]
         summary = summarise_suggestions(counts, [str(k) for k, signer in enumerate(signers) for _ in signer])
-        name, loose = "Brows" if method == "fitted" else "The paper's method", summary["classes"]["ABC"]
-        for what, value, target in (
-            ("strict F1", summary["f1"]["value"], 0.6),
-            ("precision by any overlap", loose["precision"], 0.8),
-            ("recall by any overlap", loose["recall"], 0.85),
-        ):
-            yield Figure(
-                f"{name}, signer left out: {what}", value, "", at_least=target if method == "fitted" else None
-            )
+        loose = summary["classes"]["ABC"]
+        return summary["f1"]["value"], loose["precision"], loose["recall"]
+
+    targets = {"strict F1": 0.6, "precision by any overlap": 0.8, "recall by any overlap": 0.85}
+    for (what, target), ours, published in zip(targets.items(), *map(scores, METHODS), strict=True):
+        peer = Peer("Rauzy and Goujon", published)
+        yield Figure(f"Brows, signer left out: {what}", ours, "", at_least=target, peer=peer)
 
 
 def _sure_events(result: Path, label: str) -> list[Interval]:

@@ -11,15 +11,19 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import cv2
 import numpy as np
-from playwright.sync_api import Page
 
 import benchmarks.site  # noqa: F401
 from annotator.models import Assignment
 from annotator.vision.synthetic.clip import write_demo_clip
 from benchmarks.figure import Figure
+from benchmarks.page_watch import loaded_bytes, waits_ms
+from benchmarks.peers.label_studio import beside, if_installed
+from benchmarks.peers.label_studio_editor import editor_times
 from tests.support.browser import chromium, new_page
 from tests.support.editor import EditorPage
+from tests.support.engines import portrait
 from tests.support.server import scratch_server
 from tests.support.studies import add_key_frame, add_recording, assign, make_member, make_study
 
@@ -37,10 +41,6 @@ new MutationObserver(() => {
   shown = id;
   requestAnimationFrame(() => setTimeout(() => waits.push(performance.now() - startedAt)));
 }).observe(document, { subtree: true, attributeFilter: ["data-assignment"] });
-"""
-LOADED_BYTES = """(part) => performance.getEntriesByType("resource")
-  .filter(({ name }) => name.includes(part))
-  .reduce((sum, entry) => sum + entry.decodedBodySize, 0)
 """
 # The button is really held; only the moves are made here, since Playwright cannot send one a frame.
 CIRCLING = """async ([x, y]) => {
@@ -72,12 +72,10 @@ def make_list() -> list[Assignment]:
     ]
 
 
-def waits_ms(page: Page, count: int) -> list[float]:
-    page.wait_for_function("(count) => waits.length >= count", arg=count)
-    return page.evaluate("waits")
-
-
 def measure() -> Iterator[Figure]:
+    picture = cv2.imencode(".jpg", cv2.resize(portrait()[..., ::-1], (640, 480)))[1].tobytes()
+    peer = if_installed(lambda running: editor_times(running, picture))
+    peer_open, peer_submit, peer_script = map(beside, peer or [None] * 3)
     with scratch_server() as server, chromium() as browser:
         work = make_list()
 
@@ -90,10 +88,12 @@ def measure() -> Iterator[Figure]:
         for _ in range(COLD_OPENS):
             page = opened().page
             opens += waits_ms(page, 1)
-            script_bytes, model_bytes = (page.evaluate(LOADED_BYTES, part) for part in (".js", "face-model"))
+            script_bytes, model_bytes = (loaded_bytes(page, part) for part in (".js", "face-model"))
             page.context.close()
-        yield Figure("Editor opens cold", float(np.median(opens)), "ms", at_most=500)
-        yield Figure("Editor's script, uncompressed", script_bytes / 1000, "kB", at_most=150)
+        yield Figure("Editor opens cold", float(np.median(opens)), "ms", at_most=500, peer=peer_open)
+        yield Figure(
+            "Editor's script, uncompressed", script_bytes / 1000, "kB", at_most=150, peer=peer_script
+        )
         yield Figure("Editor's face model (data), uncompressed", model_bytes / 1000, "kB")
 
         editor = opened()
@@ -109,4 +109,5 @@ def measure() -> Iterator[Figure]:
             editor.press("Enter")
             editor.shows(following)
         submits = waits_ms(editor.page, len(work))[1:]
-        yield Figure("Submit to next face drawn, p95", float(np.percentile(submits, 95)), "ms", at_most=50)
+        p95 = float(np.percentile(submits, 95))
+        yield Figure("Submit to next face drawn, p95", p95, "ms", at_most=50, peer=peer_submit)

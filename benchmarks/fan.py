@@ -17,8 +17,8 @@ import numpy as np
 from annotator.core.geometry import nrmse_pct
 from annotator.vision.engines.catalog import load_tuned
 from annotator.vision.engines.interface import Engine, Face, Floats, box_around
-from benchmarks.fan_peer import STAND_IN, check_faces, face_alignment
-from benchmarks.figure import Figure
+from benchmarks.figure import Figure, Peer
+from benchmarks.peers.face_alignment import STAND_IN, check_faces, face_alignment
 from tests.support.engines import mesh_folder, using_models
 
 BATCH_FACES = 8
@@ -52,12 +52,11 @@ def measure() -> Iterator[Figure]:
         unboxed_s, _ = timed_pass(engine, boxed=False)
         lossless_s, lossless = timed_pass(engine.lossless())
     peer, error = face_alignment(), errors_pct(quick).mean()
-    yield Figure("face-alignment's defaults (S3FD, mirror, compiled), a frame", 1000 * peer.defaults_s, "ms")
-    yield Figure(
-        "face-alignment at its fastest (box given, no mirror, compiled)", 1000 * peer.fastest_s, "ms"
-    )
-    yield Figure("FAN, a face", 1000 * quick_s, "ms")
-    yield Figure("FAN, lossless, a face", 1000 * lossless_s, "ms")
+    defaults = Peer("face-alignment's defaults", 1000 * peer.defaults_s)
+    fastest = Peer("face-alignment at its fastest", 1000 * peer.fastest_s)
+    yield Figure("FAN, a face", 1000 * quick_s, "ms", peer=fastest)
+    yield Figure("FAN, finding the face itself", 1000 * unboxed_s, "ms", peer=defaults)
+    yield Figure("FAN, lossless, a face", 1000 * lossless_s, "ms", peer=defaults)
     yield Figure("FAN's speed over face-alignment's defaults", peer.defaults_s / quick_s, "×", at_least=15)
     yield Figure("The same when it has to find each face itself", peer.defaults_s / unboxed_s, "×")
     yield Figure("The same, lossless", peer.defaults_s / lossless_s, "×")
@@ -67,8 +66,7 @@ def measure() -> Iterator[Figure]:
         yield Figure(f"Faces run as “{method}”", 100 * count / len(quick), "%")
     gap = nrmse_pct(points_of(quick), points_of(lossless)).mean()
     yield Figure("nRMSE between the shortcuts and the full network", gap, "%", at_most=0.3)
-    yield Figure("Stand-in's nRMSE through face-alignment, true box", peer.error_pct, "%")
-    yield Figure("Stand-in's nRMSE through facegold", error, "%")
+    yield Figure("Stand-in's nRMSE, true box", error, "%", peer=Peer("face-alignment", peer.error_pct))
     yield Figure("Its loss against face-alignment", error - peer.error_pct, "points", at_most=0.05)
     yield Figure(
         "Its loss against the full network", error - errors_pct(lossless).mean(), "points", at_most=0.05

@@ -1,9 +1,17 @@
-"""One measured value beside its target."""
+"""One measured value beside its target, and beside an alternative's."""
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+class Peer(NamedTuple):
+    """An alternative's value from the same run, in the figure's unit."""
+
+    name: str
+    value: float
 
 
 @dataclass(frozen=True)
@@ -15,6 +23,7 @@ class Figure:
     unit: str
     at_most: float | None = None
     at_least: float | None = None
+    peer: Peer | None = None
 
     @property
     def target(self) -> str | None:

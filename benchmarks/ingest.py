@@ -27,7 +27,7 @@ from annotator.vision.recording_files import RecordingFiles
 from annotator.vision.stills import ensure_stills
 from annotator.vision.track import read_track
 from annotator.vision.tracking import track_into
-from benchmarks.figure import SHARED, Figure
+from benchmarks.figure import SHARED, Figure, Peer
 from tests.support.engines import mesh_folder, using_models
 
 SOURCE = SHARED / "data" / "videos" / "2015-10-15-15-14.avi"
@@ -115,10 +115,9 @@ def still_figures(files: RecordingFiles) -> Iterator[Figure]:
         capture.release()
 
     times_ms = still_times_ms(SHORT_S, lambda index: ensure_stills(files, [index]))
-    yield Figure("Random still from 30 s, median", float(np.median(times_ms)), "ms", at_most=100)
+    opencv = Peer("OpenCV", float(np.median(still_times_ms(SHORT_S, with_opencv))))
+    yield Figure("Random still from 30 s, median", float(np.median(times_ms)), "ms", at_most=100, peer=opencv)
     yield Figure("Random still from 30 s, slowest of 40", max(times_ms), "ms")
-    opencv_ms = float(np.median(still_times_ms(SHORT_S, with_opencv)))
-    yield Figure("Random still from 30 s, median, OpenCV", opencv_ms, "ms")
 
 
 def still_times_ms(length_s: int, write: Callable[[int], None]) -> list[float]:

@@ -5,7 +5,7 @@ sets the agreement figures going. First each saves once a second, then none of t
 server is `facegold serve`; the other is docker-compose.yml's processes, through nginx and TLS. The clients
 run on the same machine. Afterwards every save that was acknowledged must be there.
 
-FACEGOLD_LOAD_SECONDS shortens the run. LABEL_STUDIO names that program, to measure it too.
+FACEGOLD_LOAD_SECONDS shortens the run.
 """
 
 import benchmarks.site  # noqa: F401, I001
@@ -18,7 +18,7 @@ import sys
 import tempfile
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -26,14 +26,15 @@ from typing import Any
 from uuid import uuid4
 
 from benchmarks.figure import SHARED, Figure
-from benchmarks.load_clients import Line, Refused, saving
-from benchmarks.load_peer import label_studio
+from benchmarks.load_clients import Line, Refused, Saver, Saving, saving
+from benchmarks.peers.label_studio import beside, if_installed
+from benchmarks.peers.label_studio_load import peer_annotators
 from tests.support.deployment import deployed
 from tests.support.engines import mesh_folder, using_models
 from tests.support.server import Server, separate_environment
 
 PACED_S = min(float(os.environ.get("FACEGOLD_LOAD_SECONDS", 120)), 600)
-UNPACED_S = min(PACED_S, 30)
+PHASES = (("saving once a second", PACED_S, True), ("never pausing", min(PACED_S, 30), False))
 CLIP = SHARED / "data" / "videos" / "subj01_timepoint01.mp4"
 INGESTS_WAITING = 4
 UNDER_WAY = ("queued", "running")
@@ -90,8 +91,28 @@ def keep_ingesting(admin: Line, study: str, waiting: list[str], stopping: thread
     return ended
 
 
+def both_phases(savers: Sequence[Saver]) -> list[Saving]:
+    return [saving(savers, seconds, paced=paced) for _, seconds, paced in PHASES]
+
+
+def saving_figures(name: str, ours: list[Saving], peers: list[Saving] | None) -> Iterator[Figure]:
+    for phase, (how, seconds, paced) in enumerate(PHASES):
+        rows = (
+            ("median", "ms", None),
+            ("p95", "ms", 100 if paced else None),
+            ("failed", "% of saves", 0),
+            ("stored", "saves/s", None),
+        )
+        for place, (what, unit, at_most) in enumerate(rows):
+            label, peer = f"{name}, {how} for {seconds:g} s: {what}", peers[phase][place] if peers else None
+            yield Figure(label, ours[phase][place], unit, at_most, peer=beside(peer))
+
+
 def under_load(
-    name: str, connect: Callable[[dict[str, str]], Line], environment: dict[str, str]
+    name: str,
+    connect: Callable[[dict[str, str]], Line],
+    environment: dict[str, str],
+    peers: list[Saving] | None,
 ) -> Iterator[Figure]:
     filling = [sys.executable, "-m", "benchmarks.load_study"]
     study = json.loads(subprocess.check_output(filling, env=environment))
@@ -101,8 +122,7 @@ def under_load(
     with ThreadPoolExecutor(1) as pool:
         ingesting = pool.submit(keep_ingesting, admin, study["study"], waiting, stopping)
         try:
-            yield from saving(annotators, PACED_S, name, paced=True, targets=True)
-            yield from saving(annotators, UNPACED_S, name, paced=False, targets=True)
+            yield from saving_figures(name, both_phases(annotators), peers)
         finally:
             stopping.set()
     ended = ingesting.result()
@@ -112,21 +132,20 @@ def under_load(
     yield Figure(f"{name}: acknowledged saves that are missing", missing, "saves", at_most=0)
 
 
-def embedded() -> Iterator[Figure]:
+def embedded(peers: list[Saving] | None) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder, using_models(mesh_folder()):
         environment = separate_environment(Path(folder))
         with Server(environment=environment) as server:
-            yield from under_load("Embedded", partial(Line, server.port), environment)
+            yield from under_load("Embedded", partial(Line, server.port), environment, peers)
 
 
-def on_postgresql() -> Iterator[Figure]:
+def on_postgresql(peers: list[Saving] | None) -> Iterator[Figure]:
     with deployed(mesh_folder()) as site:
         connect = partial(Line, site.port, certificate=site.certificate)
-        yield from under_load("PostgreSQL", connect, site.environment("web"))
+        yield from under_load("PostgreSQL", connect, site.environment("web"), peers)
 
 
 def measure() -> Iterator[Figure]:
-    yield from embedded()
-    yield from on_postgresql()
-    if peer := os.environ.get("LABEL_STUDIO"):
-        yield from label_studio(peer, PACED_S, UNPACED_S)
+    peers = if_installed(lambda peer: both_phases(peer_annotators(peer)))
+    yield from embedded(peers)
+    yield from on_postgresql(peers)

@@ -3,15 +3,13 @@
 import json
 import ssl
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-
-from benchmarks.figure import Figure
 
 ANNOTATORS = 50
 FACES_EACH = 12
@@ -35,6 +33,9 @@ class Line:
             self.headers["Origin"] = f"https://127.0.0.1:{port}"
 
     def send(self, method: str, path: str, body: object = None) -> Any:
+        return json.loads(self.fetch(method, path, body))
+
+    def fetch(self, method: str, path: str, body: object = None) -> bytes:
         content = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
         try:
             self.connection.request(method, path, content, self.headers)
@@ -45,7 +46,7 @@ class Line:
             raise Refused(repr(error)) from error
         if reply.status >= 300:
             raise Refused(f"{method} {path}: {reply.status} {answer[:200]!r}")
-        return json.loads(answer)
+        return answer
 
 
 class Saver(Protocol):
@@ -77,18 +78,19 @@ def _work(saver: Saver, place: int, start: float, end: float, *, paced: bool) ->
     return saves
 
 
-def saving(
-    savers: Sequence[Saver], seconds: float, name: str, *, paced: bool, targets: bool
-) -> Iterator[Figure]:
+class Saving(NamedTuple):
+    median_ms: float
+    p95_ms: float
+    failed_pct: float
+    stored_per_s: float
+
+
+def saving(savers: Sequence[Saver], seconds: float, *, paced: bool) -> Saving:
     start = time.perf_counter()
     with ThreadPoolExecutor(len(savers)) as pool:
         each = [pool.submit(_work, s, at, start, start + seconds, paced=paced) for at, s in enumerate(savers)]
     elapsed = time.perf_counter() - start
     saves = [save for one in each for save in one.result()]
     failed = sum(save.failed for save in saves)
-    name += f", {len(savers)} {'saving once a second' if paced else 'never pausing'} for {seconds:g} s"
-    median, p95 = np.percentile([save.ms for save in saves], [50, 95])
-    yield Figure(f"{name}: median", float(median), "ms")
-    yield Figure(f"{name}: p95", float(p95), "ms", at_most=100 if targets and paced else None)
-    yield Figure(f"{name}: failed", 100 * failed / len(saves), "% of saves", at_most=0 if targets else None)
-    yield Figure(f"{name}: stored", (len(saves) - failed) / elapsed, "saves/s")
+    median, p95 = np.percentile([save.ms for save in saves], [50, 95]).tolist()
+    return Saving(median, p95, 100 * failed / len(saves), (len(saves) - failed) / elapsed)

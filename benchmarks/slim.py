@@ -13,8 +13,8 @@ from annotator.vision.weights import SLIM_FILE
 from annotator.vision.wrinkles import furrow_depth
 from benchmarks.brows import FROWNS
 from benchmarks.fan import errors_pct, timed_pass
-from benchmarks.fan_peer import face_alignment
-from benchmarks.figure import SHARED, Figure
+from benchmarks.figure import SHARED, Figure, Peer
+from benchmarks.peers.face_alignment import face_alignment
 from benchmarks.tracking import ANOTHER_FACE_PCT, asymmetry
 from tests.support.engines import mesh_folder, using_models
 
@@ -26,19 +26,20 @@ def accuracy() -> Iterator[Figure]:
     seconds, _ = timed_pass(engine)
     found = own < ANOTHER_FACE_PCT
     yield Figure("Slim's file", SLIM_FILE.stat().st_size / 1e6, "MB", at_most=2)
-    yield Figure("Slim nRMSE, true box", boxed.mean(), "%", at_most=1.3)
+    ert = Peer("dlib's ERT, trained on 300-W", errors_pct(timed_pass(load_engine("ert"))[1]).mean())
+    yield Figure("Slim nRMSE, true box", boxed.mean(), "%", at_most=1.3, peer=ert)
     yield Figure("Slim without a box picks the labelled face", 100 * found.mean(), "%")
     yield Figure(
         "Slim's loss on those faces with its own box", (own - boxed)[found].mean(), "points", at_most=0.05
     )
-    yield Figure("Slim, a face", 1000 * seconds, "ms")
     yield Figure(
-        "Slim's speed over face-alignment's defaults", face_alignment().defaults_s / seconds, "×", at_least=50
+        "Slim, a face",
+        1000 * seconds,
+        "ms",
+        peer=Peer("face-alignment's defaults", 1000 * face_alignment().defaults_s),
     )
     yield Figure(
-        "ERT nRMSE, true box (it was trained on 300-W)",
-        errors_pct(timed_pass(load_engine("ert"))[1]).mean(),
-        "%",
+        "Slim's speed over face-alignment's defaults", face_alignment().defaults_s / seconds, "×", at_least=50
     )
 
 

@@ -20,8 +20,8 @@ from annotator.vision.engines.interface import Engine, box_around
 from annotator.vision.labelling import track_of
 from annotator.vision.mean_shape import mean_shape_in
 from annotator.vision.training.distortions import pulled
-from benchmarks.fan_peer import CHECK
 from benchmarks.figure import SHARED, Figure
+from benchmarks.peers.face_alignment import CHECK
 from fitting.faces import labelled_faces
 from tests.support.engines import mesh_folder, using_models
 

@@ -10,8 +10,8 @@ from django.core.management import call_command
 import benchmarks.site  # noqa: F401
 from annotator.vision.training.fan_course import LAST_STACK
 from benchmarks.command import run_facegold
-from benchmarks.fan_peer import CHECK, STAND_IN
 from benchmarks.figure import SHARED, Figure
+from benchmarks.peers.face_alignment import CHECK, STAND_IN
 from tests.support.engines import fan_folder, using_models
 from tests.support.tuning import shifted_study
 

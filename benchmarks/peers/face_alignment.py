@@ -1,5 +1,8 @@
 """face-alignment's own pipeline, timed on faces/check with the stand-in weights.
 
+Its defaults are S3FD, the mirror image and torch.compile. At its fastest it is given the box and leaves the
+mirror image out.
+
 Its S3FD detector's weights cannot be had here, and its time does not depend on them. Seeded ones that see no
 face stand in, which spares the peer the sorting of boxes; the true box then goes to its FAN.
 """
@@ -24,7 +27,7 @@ CHECK = SHARED / "data" / "faces" / "check"
 DETECT_EVERY = 7
 
 
-class Peer(NamedTuple):
+class FaceAlignment(NamedTuple):
     defaults_s: float
     fastest_s: float
     error_pct: float
@@ -56,7 +59,7 @@ def _detection_s() -> float:
 
 
 @cache
-def face_alignment() -> Peer:
+def face_alignment() -> FaceAlignment:
     peer = reference_fan(STAND_IN, compile=True)
     assert hasattr(peer.face_alignment_net, "_orig_mod"), "torch.compile needs a C++ compiler"
     medians = []
@@ -68,4 +71,4 @@ def face_alignment() -> Peer:
             times.append(time.perf_counter() - started)
             errors.append(nrmse_pct(points, truth))
         medians.append(statistics.median(times))
-    return Peer(_detection_s() + medians[1], medians[0], float(np.mean(errors)))
+    return FaceAlignment(_detection_s() + medians[1], medians[0], float(np.mean(errors)))

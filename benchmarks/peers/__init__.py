@@ -1,0 +1,1 @@
+"""The alternatives, measured in the same run as facegold."""
