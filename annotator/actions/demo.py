@@ -135,13 +135,14 @@ def _simulated_raises(case: Case, clip: "DemoClip", random: "Generator") -> dict
 def _simulated_answer(
     assignment: Assignment, case: Case, clip: "DemoClip", random: "Generator"
 ) -> dict[str, Any]:
+    from annotator.core.crossing import uncrossed
     from annotator.core.geometry import box_diagonal
 
     if assignment.kind == Assignment.Kind.INTERVALS:
         return _simulated_raises(case, clip, random)
     if assignment.key_frame:
         truth = clip.points[assignment.key_frame.frame_index]
-        points = truth + random.normal(0, SIMULATED_ERROR_SHARE * box_diagonal(truth), truth.shape)
+        points = uncrossed(truth + random.normal(0, SIMULATED_ERROR_SHARE * box_diagonal(truth), truth.shape))
         marks: dict[str, list[int]] = {
             "occluded": [],
             "unplaceable": [],
@@ -163,6 +164,13 @@ def _add_covariates(study: Study) -> None:
         set_values(
             person, "", dict(zip((str(age.pk), str(sex.pk)), AGE_AND_SEX[person.code], strict=True)), by=None
         )
+
+
+def _share_to_answer(work: list[Assignment]) -> list[Assignment]:
+    """An annotator is left a pre-label to begin with, as most of their work would be."""
+    count = round(ANSWERED_SHARE * len(work))
+    pre_labelled = [one for one in work[: count + 1] if one.start == Assignment.Start.PRE_LABEL]
+    return [one for one in work if one not in pre_labelled[-1:]][:count]
 
 
 def fill_demo(study: Study, progress: Progress) -> None:
@@ -199,7 +207,7 @@ def fill_demo(study: Study, progress: Progress) -> None:
         answered = list(brow_work.filter(recording__participant__code="S02"))
         for member in members:
             work = list(member.assignments.exclude(kind=Assignment.Kind.INTERVALS))
-            answered += work[: round(ANSWERED_SHARE * len(work))]
+            answered += _share_to_answer(work)
         pairs: Counter[str] = Counter()
         for assignment in answered:
             answer = _simulated_answer(assignment, *clips[assignment.recording_id], random)

@@ -28,6 +28,7 @@ def face_model() -> dict[str, Any]:
         "arcs": point_guide.ARCS,
         "anchors": point_guide.ANCHORS,
         "facing": point_guide.FACING,
+        "lip_edges": point_guide.LIP_EDGES,
         "descriptions": [description._asdict() for description in point_guide.DESCRIPTIONS],
         "mean_shape": mean_shape_in((0, 0, 1, 1)).round(4).tolist(),
         "held_apart": refit.HELD_APART,

@@ -33,6 +33,8 @@ ANCHORS = (8, 33, 50, 51, 52, 57, 62, 66)
 
 # Upper and lower points that meet when an eye or the mouth closes.
 FACING = ((37, 41), (38, 40), (43, 47), (44, 46), (61, 67), (62, 66), (63, 65))
+# Each outer lip point beside the inner one that it must not pass, the upper first.
+LIP_EDGES = ((50, 61), (51, 62), (52, 63), (65, 56), (66, 57), (67, 58))
 
 _JAW = "On the face's outline, evenly spaced between the ear and the chin."
 _BROW = "On the brow's upper edge, evenly spaced between its ends."

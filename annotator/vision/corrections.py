@@ -13,6 +13,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from annotator.core.crossing import uncrossed
 from annotator.core.geometry import box_diagonal
 from annotator.core.scheme import MIRROR, POINT_COUNT
 from annotator.vision.engines import refinement
@@ -131,7 +132,9 @@ class Corrector:
         regions = zip(_inputs(edges, points), self.weights, strict=True)
         # vecdot wakes no BLAS threads in the web process.
         parts = [np.vecdot(inputs[:, None], weights) for inputs, weights in regions]
-        return points + np.concatenate(parts, axis=1).reshape(-1, POINT_COUNT, 2) + self.intercept
+        shifts = np.concatenate(parts, axis=1).reshape(-1, POINT_COUNT, 2) + self.intercept
+        # A regression that has learned to close parted lips would push closed ones through each other.
+        return uncrossed(points + shifts)
 
     def on(self, examples: Examples) -> Floats:
         """(faces, 68, 2), in the level pictures."""

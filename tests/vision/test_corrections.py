@@ -8,6 +8,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from annotator.core.geometry import box_diagonal, nrmse_pct
+from annotator.core.point_guide import FACING, LIP_EDGES
 from annotator.vision import learning, refit
 from annotator.vision.corrections import Corrector, Examples, level_picture
 from annotator.vision.learning import Lesson, learn
@@ -62,6 +63,19 @@ def test_it_helps_new_faces_despite_failures_and_unplaced_points(faces, examples
     before = np.mean([nrmse_pct(points, gold) for _, points, gold in faces[TAUGHT:]])
     after = np.mean([nrmse_pct(corrected(corrector, *face), gold) for *face, gold in faces[TAUGHT:]])
     assert after < 0.8 * before
+
+
+def test_a_habit_of_closing_lips_and_lids_closes_them_and_no_more(faces, examples):
+    golds = examples.golds.copy()
+    golds[:, [upper for upper, _ in FACING], 1] += 20
+    corrector, (pixels, points, _) = Corrector.fit(replace(examples, golds=golds)), faces[-1]
+
+    moved = corrected(corrector, pixels, points)
+
+    down = moved[48:60].mean(axis=0) - moved[36:48].mean(axis=0)
+    gaps = [(moved[b] - moved[a]) @ down / (down @ down) for a, b in (*FACING, *LIP_EDGES)]
+    assert gaps[: len(FACING)] == pytest.approx([0] * len(FACING), abs=0.003)
+    assert min(gaps) > -0.003
 
 
 def test_turning_the_picture_turns_the_correction(faces, examples):

@@ -10,6 +10,7 @@
  * @property {number[][]} arcs
  * @property {number[]} anchors
  * @property {[number, number][]} facing upper and lower point
+ * @property {[number, number][]} lip_edges likewise, across one lip
  * @property {{name: string, side: string, where: string}[]} descriptions
  * @property {import("./geometry.js").Point[]} mean_shape
  * @property {[number[], number[]][]} held_apart

@@ -7,8 +7,6 @@ import { boxHolds, centreOf, distance, dot, minus, spreadOf, times } from "./geo
 
 /** As a share of the face's size: closed lids and lips may overlap this much unremarked. */
 const OVERLAP = 0.015;
-/** Each outer lip point beside the inner one that it must not pass, the upper first. */
-const LIP_EDGES = [[50, 61], [51, 62], [52, 63], [65, 56], [66, 57], [67, 58]];
 
 /**
  * @param {import("./geometry.js").Point[]} points
@@ -36,7 +34,7 @@ export function hintsFor(model, { points, unplaceable }, picture) {
   const down = times(minus(mouth, eyes), 1 / distance(mouth, eyes));
   const allowed = OVERLAP * spreadOf(points);
 
-  for (const [upper, lower] of [...model.facing, ...LIP_EDGES]) {
+  for (const [upper, lower] of [...model.facing, ...model.lip_edges]) {
     if (!(dot(minus(points[upper], points[lower]), down) > allowed)) continue;
     const { key, name } = partOf(model, upper);
     note(key.endsWith("eye") ? `${name}: the lids cross` : "The lips cross", [upper, lower]);
