@@ -53,9 +53,12 @@ def within_tolerance(study: Study, kind: str) -> Q:
     return Q(disagreement__lte=DisputeRules.of(study).tolerance(kind))
 
 
+def in_dispute(study: Study, kind: str) -> Q:
+    return Q(settled=False, disagreement__gt=DisputeRules.of(study).tolerance(kind))
+
+
 def wanting_review(study: Study, kind: str) -> Q:
-    disputed = Q(settled=False, disagreement__gt=DisputeRules.of(study).tolerance(kind))
-    return (disputed | Q(requested=True)) & ~Q(being_worked_on(kind))
+    return (in_dispute(study, kind) | Q(requested=True)) & ~Q(being_worked_on(kind))
 
 
 def answered_once(study: Study, kind: str) -> QuerySet[ReviewItem]:
@@ -64,18 +67,26 @@ def answered_once(study: Study, kind: str) -> QuerySet[ReviewItem]:
     return _without(singles, kind, study.assignments.filter(round__in=ANSWERING, state=Assignment.State.OPEN))
 
 
-def reviewable(reviewer: Member, kind: str) -> QuerySet[ReviewItem]:
+def _colleagues(reviewer: Member) -> QuerySet[Member]:
+    return reviewer.study.members.filter(is_reviewer=True).exclude(pk=reviewer.pk)
+
+
+def may_decide(reviewer: Member, kind: str) -> QuerySet[ReviewItem]:
     """One's own work is among them only if no reviewer is independent of it, and then as a consensus."""
-    items = visible_items(reviewer, kind).exclude(being_worked_on(kind))
-    colleagues = list(reviewer.study.members.filter(is_reviewer=True).exclude(pk=reviewer.pk))
     allowed = Q(~answered_by(kind, reviewer))
-    if colleagues:
+    if colleagues := list(_colleagues(reviewer)):
         allowed |= Q(*(answered_by(kind, colleague) for colleague in colleagues))
+    return visible_items(reviewer, kind).filter(allowed).exclude(proposal__assignment__member=reviewer)
+
+
+def reviewable(reviewer: Member, kind: str) -> QuerySet[ReviewItem]:
+    """Those that they may take now."""
     held = Review.objects.filter(
         item=OuterRef("pk"), state=Review.State.HELD, held_at__gt=timezone.now() - HOLD
     )
     taken = Exists(held.exclude(assignment__member=reviewer))
-    return items.filter(allowed).exclude(taken).exclude(proposal__assignment__member=reviewer)
+    items = may_decide(reviewer, kind).exclude(being_worked_on(kind))
+    return items.exclude(taken).exclude(handed_to__in=_colleagues(reviewer))
 
 
 def queue(reviewer: Member, kind: str) -> QuerySet[ReviewItem]:

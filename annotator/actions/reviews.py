@@ -146,5 +146,7 @@ def conclude_review(work: Assignment, revision: Revision) -> None:
     if review.state == State.CONSENSUS:
         # It is no longer one person's to change.
         work.state = Assignment.State.LOCKED
-    item.save(update_fields=["proposal", "requested", "decision", "settled"])
+    if review.state != State.SENT_BACK:
+        item.handed_to = None
+    item.save(update_fields=["proposal", "requested", "decision", "settled", "handed_to"])
     record(work.member.user, f"review.{review.state}", work, revision=revision.number)

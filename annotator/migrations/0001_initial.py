@@ -955,6 +955,15 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "handed_to",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="annotator.member",
+                    ),
+                ),
+                (
                     "key_frame",
                     models.OneToOneField(
                         null=True,
@@ -1698,8 +1707,9 @@ class Migration(migrations.Migration):
                     "basis",
                     "recording",
                     "key_frame",
+                    "handed_to",
                 ],
-                name="annotator_r_study_i_93694e_idx",
+                name="annotator_r_study_i_02af91_idx",
             ),
         ),
         migrations.AddConstraint(

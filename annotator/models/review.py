@@ -5,6 +5,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from annotator.models.base import Opaque
+from annotator.models.people import Member
 from annotator.models.recordings import KeyFrame, Recording
 from annotator.models.studies import Study
 from annotator.models.work import Assignment, Revision
@@ -54,6 +55,8 @@ class ReviewItem(Opaque):
 
     # In the queue whatever its disagreement: sampled, sent back, proposed on, or answered after a decision.
     requested = models.BooleanField(default=False)
+    # The one reviewer who may take it, for as long as they have that role.
+    handed_to = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
     proposal = models.ForeignKey("Review", models.SET_NULL, null=True, related_name="+")
     decision = models.ForeignKey("Review", models.SET_NULL, null=True, related_name="+")
     settled = models.BooleanField(default=False)  # The decision was made on the present answers.
@@ -65,6 +68,7 @@ class ReviewItem(Opaque):
                 fields=[
                     *("study", "kind", "-rank", "id"),
                     *("settled", "requested", "disagreement", "basis", "recording", "key_frame"),
+                    "handed_to",
                 ]
             )
         ]

@@ -4,6 +4,7 @@ from uuid import UUID
 
 from django import forms
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
@@ -11,10 +12,10 @@ from django.views.decorators.http import require_POST
 
 from annotator.access import review as access
 from annotator.access import scope
-from annotator.actions import review_items, reviews
+from annotator.actions import review_items, review_routing, reviews
 from annotator.core.errors import BadInput
 from annotator.models import Assignment, Job, Member, ReviewItem
-from annotator.pages.forms import Search, cleaned, page_of_rows
+from annotator.pages.forms import Search, cleaned, page_of_rows, ticked
 from annotator.reports import review_queue
 from annotator.reports.history import History
 from annotator.reports.review import reason_for
@@ -28,6 +29,10 @@ class KindForm(forms.Form):
 
 class SampleForm(KindForm):
     count = forms.IntegerField(min_value=1, max_value=review_items.MAX_SAMPLE)
+
+
+def _reviewers(admin: Member) -> QuerySet[Member]:
+    return admin.study.members.filter(is_reviewer=True).select_related("user")
 
 
 def _filling(member: Member) -> bool:
@@ -51,6 +56,8 @@ def queue(request: HttpRequest, study_id: UUID) -> HttpResponse:
             items = review_queue.of_recording(items, code)
         page = page_of_rows(request, items)
         rows = review_queue.item_rows(member, kind, list(page))
+        if member.is_admin:
+            context["reviewers"] = _reviewers(member)
         context |= {"kind": kind, "show": show, "views": VIEWS, "page": page, "rows": rows}
     return render(request, "review/queue.html", context)
 
@@ -90,6 +97,23 @@ def add(request: HttpRequest, study_id: UUID) -> HttpResponse:
     return redirect(reverse("review", args=[study_id], query={"kind": kind}))
 
 
+@require_POST
+def change_ticked(request: HttpRequest, study_id: UUID) -> HttpResponse:
+    admin, form = scope.as_admin(request.user, study_id), KindForm(request.POST)
+    form.fields["reviewer"] = forms.ModelChoiceField(_reviewers(admin), required=False)
+    kind, reviewer = cleaned(form)["kind"], form.cleaned_data["reviewer"]
+    items = ticked(request, access.visible_items(admin, kind))
+    if "unqueue" in request.POST:
+        review_routing.unqueue_items(admin, kind, items)
+        messages.success(request, "The ticked items are out of the queue.")
+    else:
+        review_routing.queue_items(admin, kind, items, reviewer)
+        messages.success(
+            request, f"The ticked items wait for {reviewer.user if reviewer else 'any reviewer'}."
+        )
+    return redirect(reverse("review", args=[study_id], query=request.GET))
+
+
 def history(request: HttpRequest, study_id: UUID, item_id: UUID) -> HttpResponse:
     admin = scope.as_admin(request.user, study_id)
     kind = get_object_or_404(ReviewItem, pk=item_id, study=admin.study).kind
@@ -114,6 +138,7 @@ urlpatterns = [
     path(ROOT + "status/", status, name="review-status"),
     path(ROOT + "start/", start, name="start-review"),
     path(ROOT + "add/", add, name="add-to-review"),
+    path(ROOT + "change/", change_ticked, name="change-review-items"),
     path(ROOT + "items/<uuid:item_id>/", history, name="item-history"),
     path(ROOT + "items/<uuid:item_id>/take/", take, name="take-item"),
 ]

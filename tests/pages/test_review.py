@@ -4,6 +4,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotator.actions.people import set_roles
+from annotator.models import AuditEvent
 from tests.support import studies as make
 from tests.support.review import Desk, answer_item, face
 
@@ -55,6 +56,58 @@ def test_the_queue_page_finds_a_recording_and_asks_no_more_of_a_longer_queue(stu
     assert counts == [(1, counts[0][1]), (7, counts[0][1])]
     found = client.get(f"/studies/{study.pk}/review/", {"show": "all", "q": "r0002"})
     assert [row["item"].key_frame.frame_index for row in found.context["rows"]] == list(range(6))
+
+
+def act_on(study, items, **form):
+    form |= {"kind": "landmarks", "ticked": [item.pk for item in items]}
+    path = f"/studies/{study.pk}/review/"
+    admin = make.client_for(make.admin_of(study))
+    return admin.post(path + "change/", form, follow=True, headers={"Referer": path}).text
+
+
+def test_items_that_are_handed_to_a_reviewer_are_theirs_alone_while_they_review(study):
+    disputes(study, [1, 2, 3])
+    senior, junior = (Desk(make.make_member(study, "reviewer")) for _ in range(2))
+    *handed, free = study.review_items.all()
+
+    page = act_on(study, handed, reviewer=senior.member.pk)
+
+    assert page.count(f"For {senior.member.user}") == 2
+    assert (len(senior.queue()), [one["id"] for one in junior.queue()]) == (3, [str(free.pk)])
+    assert junior.take(item=str(handed[0].pk)) is None
+    logged = AuditEvent.objects.filter(action="review.queued")
+    assert [event.details["reviewer"] for event in logged] == [senior.member.code] * 2
+    set_roles(senior.member, ["clinician"], by=None)
+    assert len(junior.queue()) == 3
+
+
+def test_no_item_is_handed_to_a_reviewer_who_answered_one_of_them(study):
+    [(own, _)], _ = disputes(study, [1]), disputes(study, [1])
+    set_roles(own.member, ["annotator", "reviewer"], by=None)
+    make.make_member(study, "reviewer")
+
+    page = act_on(study, study.review_items.all(), reviewer=own.member.pk)
+
+    assert "1 of the ticked items cannot go to Ada" in page
+    assert not study.review_items.exclude(handed_to=None).exists()
+
+
+def test_a_request_can_be_taken_back_but_not_a_dispute_or_work_that_was_sent_back(study):
+    [(first, _)] = disputes(study, [1])
+    key_frame = make.add_key_frame(first.recording, 2)
+    (alone,) = answer_item([first.member], key_frame, [face(key_frame)])
+    desk, (disputed, single) = Desk(make.make_member(study, "reviewer")), study.review_items.order_by("-rank")
+
+    act_on(study, [single])
+    assert "1 of the ticked items must be decided" in act_on(study, [disputed, single], unqueue="")
+    assert len(desk.queue()) == 2
+    act_on(study, [single], unqueue="")
+    assert len(desk.queue()) == 1
+
+    act_on(study, [single])
+    desk.submit(desk.take(item=str(single.pk)), remarks=[{"answer": 0, "text": "Chin", "point": 8}])
+    make.submit(alone, face(key_frame, 1))
+    assert "1 of the ticked items must be decided" in act_on(study, [single], unqueue="")
 
 
 def test_answers_that_the_queue_has_missed_are_taken_in_when_it_is_opened(study):

@@ -58,6 +58,7 @@ ACCESS = {
     "review": ADMIN | REVIEWER,
     "review-status": ADMIN | REVIEWER,
     "add-to-review": ADMIN | REVIEWER,
+    "change-review-items": ADMIN,
     "api-review-sample": ADMIN | REVIEWER,
     "api-job": ADMIN,
     "api-uploads": ADMIN,
