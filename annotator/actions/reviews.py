@@ -1,6 +1,6 @@
 """Taking an item for review, and what follows from the reviewer's submission."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 from typing import Any
 
@@ -30,10 +30,12 @@ def _answered(work: Assignment) -> QuerySet[Assignment]:
 
 
 @transaction.atomic
-def take_item(reviewer: Member, item: ReviewItem) -> Assignment | None:
+def take_item(
+    reviewer: Member, item: ReviewItem, among: Callable[[Member, str], QuerySet[ReviewItem]] = reviewable
+) -> Assignment | None:
     """The reviewer's assignment for it; None if they may not have it, as when a colleague was quicker."""
     lock_recordings([item.recording_id])
-    free = reviewable(reviewer, item.kind).filter(pk=item.pk).select_related("proposal__assignment").first()
+    free = among(reviewer, item.kind).filter(pk=item.pk).select_related("proposal__assignment").first()
     if free is None:
         return None
     if own := reviewer.assignments.filter(review__item=item, review__state=State.HELD).first():
@@ -70,7 +72,8 @@ def take_next(reviewer: Member, kind: str, after: ReviewItem | None = None) -> A
         item = next(filter(None, (stretch.first() for stretch in stretches)), None)
         if item is None:
             return None
-        if work := take_item(reviewer, item):
+        # It may have been decided since it was picked.
+        if work := take_item(reviewer, item, among=queue):
             return work
     return None
 
