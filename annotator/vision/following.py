@@ -29,6 +29,8 @@ ACROSS_A_JOLT = 0.8
 STILL_PLAUSIBLE = 0.55
 # In frames. A search costs several times as much as following, so the frames between two are caught up on.
 SEARCH_EVERY = 5
+# Whoever has been gone this long has left the picture, and is looked for half as often.
+LONG_GONE = 10
 SURVEY_EVERY = 15
 CHECK_EVERY = 6
 MUCH_LARGER = 2
@@ -79,7 +81,7 @@ class Follower:
         self._numbers = count()
         self._index = -1
         self._searched_index = 0
-        self._unsearched: deque[Pixels] = deque(maxlen=SEARCH_EVERY - 1)
+        self._unsearched: deque[Pixels] = deque(maxlen=2 * SEARCH_EVERY - 1)
         self._spare_views: Iterator[Window] = iter(())
         self._sightings: list[Sighting] = []
         self.crowded: set[int] = set()
@@ -94,7 +96,7 @@ class Follower:
         for person in self._in_view():
             self._follow(person, pixels)
         is_in_view = main is not None and main.in_view
-        due = self._index - self._searched_index >= (SURVEY_EVERY if is_in_view else SEARCH_EVERY)
+        due = self._index - self._searched_index >= self._search_interval(main)
         if due or self._index == 0 or (was_in_view and not is_in_view):
             self._search(pixels)
         else:
@@ -124,6 +126,12 @@ class Follower:
             if main is None or (self._start_box is None and person.displaces(main)):
                 main = person
         return main
+
+    def _search_interval(self, main: Person | None) -> int:
+        if main and main.in_view:
+            return SURVEY_EVERY
+        is_long_gone = main and self._index - main.last_frame_index > LONG_GONE
+        return 2 * SEARCH_EVERY if is_long_gone else SEARCH_EVERY
 
     def _in_view(self) -> list[Person]:
         return [person for person in self._people if person.in_view]
