@@ -2,6 +2,7 @@ import json
 import shutil
 import time
 import zipfile
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -150,3 +151,28 @@ def test_depth_pictures_that_cannot_be_trusted_are_named(folder, tmp_path):
         ingested(packed(folder), tmp_path / "b")
     zipfile.ZipFile(tmp_path / "other.zip", "w").close()
     assert not has_depth(tmp_path / "other.zip")
+
+
+def test_pictures_that_are_named_for_their_time_keep_its_order(folder, tmp_path):
+    for number in range(11):
+        (folder / f"depth/d_{number}.png").rename(folder / f"depth/{12 + number / 4}.png")
+    (folder / "depth/._12.0.png").write_bytes(b"what macOS notes about a file")
+
+    stored = DepthStore(ingested(packed(folder), tmp_path / "a").depth)
+
+    assert [stored.picture(frame)[0, 0] for frame in range(11)] == [*range(500, 511)]
+
+
+def test_streams_that_have_each_dropped_another_picture_are_not_paired(folder, tmp_path):
+    (folder / "color/3.png").unlink()
+    (folder / "depth/d_8.png").unlink()
+
+    with pytest.raises(BadInput, match=r"4\.png would be paired with depth/d_3\.png"):
+        ingested(packed(folder), tmp_path / "a")
+
+
+def test_a_zip_with_a_damaged_directory_has_no_depth(folder):
+    path = Path(packed(folder))
+    path.write_bytes(path.read_bytes().replace(b"PK\x01\x02", b"????"))
+
+    assert not has_depth(path)

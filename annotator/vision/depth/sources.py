@@ -11,6 +11,9 @@ import shutil
 import warnings
 import zipfile
 from collections.abc import Callable
+from contextlib import suppress
+from decimal import Decimal
+from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -20,6 +23,7 @@ import numpy as np
 from PIL import Image
 
 from annotator.core.errors import BadInput
+from annotator.vision.atomic import UNFINISHED
 from annotator.vision.decoding import open_media
 from annotator.vision.depth import realsense
 from annotator.vision.depth.colour import write_colour
@@ -33,18 +37,18 @@ SOUND = "sound.wav"
 MAX_INTRINSICS_BYTES = 100_000
 
 
-def _head(path: Path) -> bytes:
+def _head(path: Path, size_bytes: int = 16) -> bytes:
     with path.open("rb") as file:
-        return file.read(16)
+        return file.read(size_bytes)
 
 
 def has_depth(path: Path) -> bool:
     if realsense.suffix_of(_head(path)):
         return True
-    if not _head(path).startswith(b"PK") or not zipfile.is_zipfile(path):
-        return False
-    with zipfile.ZipFile(path) as archive:
-        return bool({INTRINSICS, SOUND} & set(archive.namelist()))
+    if _head(path).startswith(b"PK"):
+        with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+            return bool({INTRINSICS, SOUND} & set(archive.namelist()))
+    return False
 
 
 def _number(facts: Any, name: str) -> float:
@@ -56,7 +60,7 @@ def _number(facts: Any, name: str) -> float:
 
 def _intrinsics(path: Path) -> dict[str, Any]:
     try:
-        facts = dict(json.loads(path.read_bytes()[:MAX_INTRINSICS_BYTES]))
+        facts = dict(json.loads(_head(path, MAX_INTRINSICS_BYTES)))
         if matrix := facts.get("intrinsic_matrix"):  # Open3D's, column by column.
             facts |= {"fx": matrix[0], "fy": matrix[4], "cx": matrix[6], "cy": matrix[7]}
     except (ValueError, TypeError, LookupError, RecursionError):
@@ -76,11 +80,37 @@ def _rig(facts: dict[str, Any], size: tuple[int, int]) -> Rig:
     return Rig(size, rays, rays, np.eye(3), np.zeros(3), 1000 * (scale if scale < 1 else 1 / scale))
 
 
-def _numbered(folders: list[Path]) -> list[Path]:
-    pictures = (
-        file for folder in folders for file in folder.iterdir() if file.suffix.lower() in PHOTO_SUFFIXES
-    )
-    return sorted(pictures, key=lambda file: ([int(n) for n in re.findall(r"\d+", file.stem)], file.name))
+def _files(folder: Path, suffixes: set[str]) -> list[Path]:
+    return [file for file in folder.glob("[!.]*") if file.suffix.lower() in suffixes and file.is_file()]
+
+
+def _numbers(file: Path) -> list[Decimal]:
+    """With their decimals, since pictures are often named for their time: 12.25 comes before 12.5."""
+    return [Decimal(number) for number in re.findall(r"\d+(?:\.\d+)?", file.stem)]
+
+
+def _pictures(folder: Path, *names: str) -> list[Path]:
+    """Those in the subfolders with these names, in order."""
+    own = (one for one in folder.iterdir() if one.name.lower() in names)
+    pictures = [file for one in own for file in _files(one, PHOTO_SUFFIXES)]
+    return sorted(pictures, key=lambda file: (_numbers(file), file.name))
+
+
+def _steps(pictures: list[Path]) -> list[Decimal]:
+    """From each picture's number to the next one's. Empty unless they are a count, and not times."""
+    counters = [numbers[-1] for numbers in map(_numbers, pictures) if numbers]
+    steps = [later - earlier for earlier, later in pairwise(counters)]
+    return steps if 2 * steps.count(Decimal(1)) > len(steps) else []
+
+
+def _check_in_step(colour: list[Path], depth: list[Path]) -> None:
+    """If each stream has dropped another picture, their counts agree and the pairs between do not."""
+    for at, (ours, theirs) in enumerate(zip(_steps(colour), _steps(depth), strict=False), 1):
+        if ours != theirs:
+            raise BadInput(
+                f"its colour and depth pictures skip different numbers, so {colour[at].name} would be "
+                f"paired with depth/{depth[at].name}. Remove those that have no partner"
+            )
 
 
 def _depth_picture(path: Path, size: tuple[int, int]) -> Depth:
@@ -98,16 +128,17 @@ def _depth_picture(path: Path, size: tuple[int, int]) -> Depth:
     return np.asarray(depth, np.uint16)
 
 
-def _colour_of(folder: Path, facts: dict[str, Any], target: Path) -> tuple[tuple[int, int], int]:
+def _colour_of(
+    folder: Path, pictures: list[Path], facts: dict[str, Any], target: Path
+) -> tuple[tuple[int, int], int]:
     """Writes the colour video, and gives its size and its number of frames."""
-    if videos := [file for file in folder.iterdir() if file.suffix.lower() in VIDEO_SUFFIXES]:
+    if videos := _files(folder, VIDEO_SUFFIXES):
         if len(videos) > 1:
             raise BadInput("a depth folder can hold only one video")
         with open_media(videos[0]) as media:
             found = (media.width, media.height), sum(1 for _ in media.frames())
         shutil.copyfile(videos[0], target)
         return found
-    pictures = _numbered([one for one in folder.iterdir() if one.name.lower() in ("color", "colour", "rgb")])
     if not pictures:
         raise BadInput("a depth folder needs a video, or pictures in a folder named color")
 
@@ -124,7 +155,7 @@ def _colour_of(folder: Path, facts: dict[str, Any], target: Path) -> tuple[tuple
 
 
 def _convert_folder(folder: Path, files: RecordingFiles) -> None:
-    if recorded := [file for file in folder.iterdir() if file.suffix in DEPTH_SUFFIXES and file.is_file()]:
+    if recorded := _files(folder, DEPTH_SUFFIXES):
         realsense.convert(
             recorded[0], files.colour, files.depth, folder / SOUND if (folder / SOUND).exists() else None
         )
@@ -132,11 +163,11 @@ def _convert_folder(folder: Path, files: RecordingFiles) -> None:
     if not (folder / INTRINSICS).is_file():
         raise BadInput(f"a depth folder needs {INTRINSICS}")
     facts = _intrinsics(folder / INTRINSICS)
-    size, count = _colour_of(folder, facts, files.colour)
-    rig, pictures = (
-        _rig(facts, size),
-        _numbered([one for one in folder.iterdir() if one.name.lower() == "depth"]),
-    )
+    colour, pictures = _pictures(folder, "color", "colour", "rgb"), _pictures(folder, "depth")
+    if len(colour) == len(pictures):
+        _check_in_step(colour, pictures)
+    size, count = _colour_of(folder, colour, facts, files.colour)
+    rig = _rig(facts, size)
     if len(pictures) != count:
         raise BadInput(
             f"it has {count} colour frames and {len(pictures)} depth pictures, which cannot be paired"
@@ -148,7 +179,7 @@ def _convert_folder(folder: Path, files: RecordingFiles) -> None:
 
 
 def separate_depth(files: RecordingFiles, unpack: Callable[[Path, Path], None]) -> None:
-    with TemporaryDirectory(".partial", dir=files.folder) as scratch:
+    with TemporaryDirectory(UNFINISHED, dir=files.folder) as scratch:
         folder = Path(scratch) / "original"
         if suffix := realsense.suffix_of(_head(files.original)):
             folder.mkdir()
