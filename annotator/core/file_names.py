@@ -1,9 +1,11 @@
 """What a file's name and folders say about its recording."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass, fields
 from functools import cache
+from itertools import takewhile
+from operator import eq
 from pathlib import PurePath
 
 from annotator.core.errors import BadInput
@@ -133,6 +135,11 @@ def pattern_from_example(name: str, roles: Sequence[str]) -> str:
             text += separator + (f"{{{role}}}" if role else "*")
         last = role
     return re.sub(r"^(\*/)+", "", text) if any(roles) else ""
+
+
+def common_start(one: Iterable[str], other: Iterable[str]) -> int:
+    """How many parts two paths share, from their first on."""
+    return sum(takewhile(bool, map(eq, one, other)))
 
 
 def natural_order(name: str) -> list[str]:

@@ -4,6 +4,7 @@ import unicodedata
 from pathlib import Path, PurePosixPath
 
 from annotator.core.errors import BadInput
+from annotator.core.file_names import common_start
 from annotator.formats.tables import Row, read_table
 from annotator.vision.engines.interface import Box
 
@@ -74,6 +75,5 @@ def _parts(name: str) -> Name:
 
 def _fit(row_folders: Name, folders: list[str]) -> tuple[int, bool]:
     """How many of the innermost folders agree, and whether that is all that the row gives."""
-    pairs = list(zip(reversed(row_folders), reversed(folders), strict=False))
-    agreeing = next((count for count, (ours, theirs) in enumerate(pairs) if ours != theirs), len(pairs))
+    agreeing = common_start(reversed(row_folders), reversed(folders))
     return agreeing, agreeing == len(row_folders)

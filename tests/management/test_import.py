@@ -12,6 +12,7 @@ from PIL import Image
 from annotator.actions.filing import file_recording
 from annotator.actions.importing.report import Options, described_line
 from annotator.actions.importing.run import run_import
+from annotator.actions.importing.targets import ByName
 from annotator.core.file_names import Filing
 from annotator.formats.pts import pts_text
 from annotator.formats.registry import FORMATS
@@ -316,6 +317,37 @@ def test_an_interval_file_gives_suggestions_once(take, study, folder):
     assert "'P2_BROW' is neither among the videos nor in the study" in report["text"]
     [segment] = study.recordings.get().brow_suggestions.last().read_segments()
     assert (segment.start_frame, segment.end_frame, take()["changes"]) == (5, 14, 0)
+
+
+def test_what_an_answers_file_loses_is_told_and_never_passes_for_no_events(take, study, folder):
+    for person, rows in (("P1", "0.2,0.6,raise\n0.7,0.9,\n"), ("P2", "0.2,0.6,\n"), ("P3", "")):
+        clip(folder / f"{person}_BROW.mp4", frames=30)
+        (folder / f"{person}_BROW.csv").write_text(f"start_s,end_s,label\n{rows}")
+
+    text = take(take_as="answers")["text"]
+
+    assert "P1_BROW.csv: Rows without a label are left out: 1." in text
+    assert "Refused, eyebrow answers: lab/P2_BROW.csv: no event is left of it. Rows without" in text
+    assert "P3_BROW.csv: It holds no events, and counts as an answer" in text
+    assert sorted(study.assignments.values_list("recording__participant__code", flat=True)) == ["P1", "P3"]
+
+
+@pytest.mark.parametrize(
+    ("name", "found"),
+    [
+        ("/elsewhere/b/v1/KISS.mp4", ["b/v1/KISS.mp4"]),
+        ("A\\V1\\kiss", ["a/v1/KISS.avi", "a/v1/KISS.mp4"]),
+        ("a/v1/KISS.avi", ["a/v1/KISS.avi"]),
+        ("c/v1/KISS.mp4", ["a/v1/KISS.mp4", "b/v1/KISS.mp4"]),
+        ("v2/KISS.mov", ["a/v2/KISS.mp4"]),
+        ("7", ["007.mp4"]),
+        ("OPEN.mp4", []),
+    ],
+)
+def test_a_name_finds_the_files_that_share_most_of_its_folders(name, found):
+    files = ("b/v1/KISS.mp4", "a/v2/KISS.mp4", "a/v1/KISS.avi", "a/v1/KISS.mp4", "007.mp4")
+
+    assert ByName(zip(files, files, strict=True)).find(name) == found
 
 
 def test_the_methods_text_claims_no_blinding_for_imported_answers(take, study, folder):

@@ -21,6 +21,7 @@ from annotator.models import Assignment, BrowSuggestions, Study
 from annotator.reports.brow_gold import answer_of
 
 ONE_BY_ONE = "A recording’s Eyebrows page takes a file with any labels."
+SAW_NONE = "It holds no events, and counts as an answer that saw none."
 # For a dry run on a video whose header gives no length.
 LONGEST_FRAME_COUNT = 10**6
 
@@ -56,8 +57,12 @@ class Eyebrows:
     def _answer(self, rounds: Rounds, target: Target, file: MarkFile, author: str, write: bool) -> str:
         times_s = _times_s(target)
         intervals = intervals_in(file, times_s)
+        if file.notes and not intervals:
+            raise BadInput(f"{file.path}: no event is left of it. {' '.join(file.notes)}")
         answer = answer_of(sided(intervals, mirrored=target.mirrored), len(times_s) - 1)
         why_not = rounds.claim(author, target, None, answer)
+        for note in () if why_not else file.notes + [SAW_NONE] * (not intervals):
+            self._report.add("note", EYEBROWS, file.path, note)
         if write and target.recording and not why_not:
             given = [ImportedAnswer(target.recording, answer)]
             import_answers(outside_member(self._study, author), Assignment.Kind.INTERVALS, given, by=None)
@@ -66,7 +71,7 @@ class Eyebrows:
     def _suggestions(self, target: Target, file: MarkFile, write: bool) -> str:
         segments, notes = suggestions_in(file, _times_s(target))
         if not segments:
-            return "It holds no events."
+            return " ".join(["It holds no events.", *notes])
         earlier = target.recording and target.recording.brow_suggestions.last()
         if earlier and earlier.method == BrowSuggestions.FROM_FILE:
             edges = (

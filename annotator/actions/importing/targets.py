@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -13,7 +15,7 @@ from django.db.models import Model
 
 from annotator.core.checksums import sha256_of
 from annotator.core.errors import BadInput
-from annotator.core.file_names import Filing
+from annotator.core.file_names import Filing, common_start
 from annotator.formats.import_contents import Contents
 from annotator.models import AuditEvent, Recording, Study
 from annotator.vision.suffixes import DEPTH_SUFFIXES, PHOTO_SUFFIXES, VIDEO_SUFFIXES
@@ -35,21 +37,26 @@ def code_key(code: str) -> str:
 
 class ByName(Generic[Item]):
     def __init__(self, named: Iterable[tuple[object, Item]]) -> None:
+        # Sorted from the stem outwards, since thousands of folders may each hold a 0001.png.
+        entries = ((name_parts(name)[::-1], _suffix(name), item) for name, item in named)
         self._items: defaultdict[str, list[tuple[list[str], str, Item]]] = defaultdict(list)
-        for name, item in named:
-            parts = name_parts(name)
-            self._items[code_key(parts[-1])].append((parts[::-1], _suffix(name), item))
+        for entry in sorted(entries, key=itemgetter(0)):
+            self._items[code_key(entry[0][0])].append(entry)
 
     def best(self, name: object) -> tuple[tuple[int, bool], list[Item]]:
         """Of those with the name's stem, the ones that share most of its folders, and how well they fit."""
         wanted = name_parts(name)[::-1]
-        fits: defaultdict[tuple[int, bool], list[Item]] = defaultdict(list)
-        for parts, suffix, item in self._items.get(code_key(wanted[0]), ()):
-            shared = next((at for at, (a, b) in enumerate(zip(parts, wanted, strict=False)) if a != b), None)
-            fits[min(len(parts), len(wanted)) if shared is None else shared, suffix == _suffix(name)].append(
-                item
-            )
-        return max(fits.items(), default=((0, False), []))
+        entries = self._items.get(code_key(wanted[0]), [])
+        at = bisect_left(entries, wanted, key=itemgetter(0))
+        neighbours = entries[max(at - 1, 0) : at + 1]
+        shared = max((common_start(parts, wanted) for parts, _, _ in neighbours), default=0)
+        start, stop = (
+            edge(entries, wanted[:shared], key=lambda entry: entry[0][:shared])
+            for edge in (bisect_left, bisect_right)
+        )
+        own_suffix = _suffix(name)
+        exact = [item for _, suffix, item in entries[start:stop] if suffix == own_suffix]
+        return (shared, bool(exact)), exact or [item for _, _, item in entries[start:stop]]
 
     def find(self, name: object) -> list[Item]:
         return self.best(name)[1]
@@ -143,6 +150,13 @@ class Targets:
                 found[proxy.stat().st_size].append((target, proxy))
         return found
 
+    @cached_property
+    def _by_participant_and_task(self) -> dict[tuple[str, str], list[Target]]:
+        found = defaultdict(list)
+        for target in self.stored:
+            found[code_key(target.filing.participant), code_key(target.filing.task)].append(target)
+        return found
+
     def probe(self, path: Path) -> dict[str, Any]:
         """A place for what has been found out about the file, for as long as it stays the same."""
         stat = path.stat()
@@ -194,8 +208,8 @@ class Targets:
         """For a row that names no recording, but says who did what."""
         if not (said.participant and said.task):
             return None
-        filed = (t for t in self.stored if t.filing.participant and t.filing.task)
-        found = [t for t in filed if _agrees(said, t.filing, "participant", "visit", "task")]
+        filed = self._by_participant_and_task.get((code_key(said.participant), code_key(said.task)), ())
+        found = [target for target in filed if _agrees(said, target.filing, "visit")]
         return only(found, f"{said.participant} has several recordings of {said.task}. Name the one meant.")
 
 
