@@ -31,6 +31,7 @@ from annotator.formats.manifest import Finding
 from annotator.models import User
 from annotator.vision.atomic import UNFINISHED, flush, replacing, unfinished_name
 
+JOURNALS = (f"{DATABASE}-wal", f"{DATABASE}-shm")
 UNCHANGED = "Nothing was changed."
 
 
@@ -181,7 +182,7 @@ def _replace_database(scratch: Path, step: Step) -> dict[str, int]:
         flush(scratch / DATABASE)
         _mark_under_way()
         connection.close()
-        for stale in (f"{DATABASE}-wal", f"{DATABASE}-shm", MOVED):
+        for stale in (*JOURNALS, MOVED):
             (folder / stale).unlink(missing_ok=True)
         (scratch / DATABASE).replace(folder / DATABASE)
         return {}
@@ -270,6 +271,6 @@ def move_database(step: Step, *, replace: bool) -> Outcome:
         set_database_aside()
         outcome = _finish(_install(scratch, None, step), "data.moved")
         (folder / MOVED).touch()
-        for path in folder.glob(f"{DATABASE}*"):
-            path.unlink()
+        for name in (DATABASE, *JOURNALS):
+            (folder / name).unlink(missing_ok=True)
         return outcome

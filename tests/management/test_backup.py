@@ -307,8 +307,11 @@ def test_a_data_folder_moves_into_postgresql_whole_or_not_at_all(lab, seed, post
     assert moved.sql("SELECT count(*) FROM annotator_user") == [(0,)]
     lab.sql("UPDATE annotator_participant SET \"group\" = 'HC'")
 
+    (lab.folder / "facegold.sqlite3.mine").write_text("Someone's own copy")
+
     assert "all the same" in moved.run("move")
 
+    assert [path.name for path in lab.folder.glob("facegold.sqlite3*")] == ["facegold.sqlite3.mine"]
     assert moved.sql("SELECT nextval('annotator_revision_id_seq')") == [(last_number + 1,)]
     first = "SELECT CAST(created_at AT TIME ZONE 'UTC' AS text) FROM annotator_revision WHERE id = 1"
     assert moved.sql(first) == [("2026-03-29 01:30:00.000001",)]
