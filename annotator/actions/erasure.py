@@ -14,7 +14,7 @@ from annotator.actions.filing import forget_unused_participants
 from annotator.actions.jobs import queue_job, queue_planning
 from annotator.actions.leftovers import remove
 from annotator.actions.scratch import remove_abandoned_scratch
-from annotator.formats.archives import check_room
+from annotator.core.room import check_room
 from annotator.formats.data_folders import EARLIER_DATABASES
 from annotator.models import AgreementReport, AuditEvent, BrowMethod, Export, Import, Job, Study, Upload
 from annotator.models.corrections import Learning

@@ -1,6 +1,5 @@
 """The life of a job: queued, claimed, beating, and ended or recovered."""
 
-import shutil
 from collections.abc import Callable
 from datetime import timedelta
 from functools import cache
@@ -14,7 +13,7 @@ from django.utils import timezone
 
 from annotator.actions.audit import record
 from annotator.core.outages import DISK_FULL
-from annotator.formats.archives import SPARE_BYTES
+from annotator.core.room import shortfall
 from annotator.models import Job, Plan, Recording, Study, User
 
 if TYPE_CHECKING:
@@ -174,7 +173,7 @@ def sweep_jobs(lost_after: timedelta = LOST_AFTER) -> None:
         )
         lost.filter(attempts__lt=MAX_ATTEMPTS).update(state=Job.State.QUEUED)
     cramped = Job.objects.filter(state=Job.State.FAILED, message=DISK_FULL, attempts__lt=MAX_ATTEMPTS)
-    if cramped.exists() and shutil.disk_usage(settings.FILE_UPLOAD_TEMP_DIR).free > SPARE_BYTES:
+    if cramped.exists() and not shortfall(settings.FILE_UPLOAD_TEMP_DIR):
         cramped.update(state=Job.State.QUEUED, message="", progress=0)
     for queue in queues_with_work():
         wake(queue)

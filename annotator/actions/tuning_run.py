@@ -18,7 +18,7 @@ from annotator.actions.locks import lock_study
 from annotator.core.errors import BadInput
 from annotator.core.folds import Fold, folds_of
 from annotator.core.geometry import Floats, nrmse_pct
-from annotator.formats.archives import SPARE_BYTES
+from annotator.core.room import shortfall
 from annotator.models import KeyFrame
 from annotator.models.bias import Prediction
 from annotator.models.tuning import Tuning
@@ -96,11 +96,8 @@ class Run:
         reading_s, started = (time.perf_counter() - started) / len(sample), time.perf_counter()
         list(_located(self.start, sample))
         testing_s = (time.perf_counter() - started) / len(sample)
-        needed = lessons[0][0].nbytes * len(self.examples) + SPARE_BYTES
-        if needed > (free := shutil.disk_usage(self.steps).free):
-            raise BadInput(
-                f"It needs {needed / 1e9:.1f} GB of disk while it runs, and {free / 1e9:.1f} are free."
-            )
+        if cause := shortfall(self.steps, lessons[0][0].nbytes * len(self.examples)):
+            raise BadInput(f"There is no room for this fine-tuning: {cause}")
         trained = sum(len(self._of(fold.trains_on)) for fold in self.folds) * self.tuning.epochs
         tested = sum(len(self._of(fold.tests_on)) for fold in self.folds) + len(self._tested())
         training_s = trained * seconds_per_face(self.learner, lessons)

@@ -12,7 +12,9 @@ from django.utils import timezone
 from annotator.actions.leftovers import remove
 from annotator.actions.locks import lock_study
 from annotator.core.errors import BadInput
-from annotator.formats.archives import GB, check_room, inner_name
+from annotator.core.outages import NoRoom
+from annotator.core.room import GB, shortfall
+from annotator.formats.archives import inner_name
 from annotator.models import Import, Job, Member, Study, Upload
 
 KEPT_FOR = timedelta(days=7)
@@ -50,10 +52,8 @@ def begin_uploads(owner: Member, offers: Sequence[Offer]) -> list[Upload]:
         new = {offer: Upload(owner=owner, **offer._asdict()) for offer in offers if offer not in known}
         uploads = known | new
         missing_bytes = sum(offer.size_bytes - uploads[offer].received_bytes for offer in set(offers))
-        try:
-            check_room(settings.FILE_UPLOAD_TEMP_DIR, missing_bytes)
-        except BadInput as cause:
-            raise BadInput(f"There is no room for this upload: {cause}") from None
+        if missing_bytes and (cause := shortfall(settings.FILE_UPLOAD_TEMP_DIR, missing_bytes)):
+            raise NoRoom(f"There is no room for this upload: {cause}")
         Upload.objects.bulk_create(new.values())
     return [uploads[offer] for offer in offers]
 

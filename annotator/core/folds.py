@@ -9,6 +9,7 @@ from annotator.core.errors import BadInput
 from annotator.core.sampling import draw
 
 HELD_OUT_EVERY = 5
+HOLD_OUT, LOSO, LTGO = PROTOCOLS = ("hold_out", "loso", "ltgo")
 NO_GROUP = "No group"
 PAPER_EPOCHS, MOST_EPOCHS = 50, 1000
 # slim has learned most of what it will once it has seen this many faces.
@@ -29,7 +30,7 @@ def folds_of(protocol: str, groups: Mapping[str, str], seed: int) -> list[Fold]:
     for participant in sorted(groups, key=lambda one: (groups[one], draw(seed, "folds", one))):
         members[groups[participant] or NO_GROUP].append(participant)
     everyone = frozenset(groups)
-    if protocol == "loso":
+    if protocol == LOSO:
         needs = "two participants of one group"
         folds = [
             Fold(f"{group}, leaving out {at + 1} of {len(own)}", frozenset(own) - {one}, frozenset([one]))
@@ -37,7 +38,7 @@ def folds_of(protocol: str, groups: Mapping[str, str], seed: int) -> list[Fold]:
             for at, one in enumerate(own)
             if len(own) > 1
         ]
-    elif protocol == "ltgo":
+    elif protocol == LTGO:
         needs = "participants of two groups"
         folds = [
             Fold(f"{group} only", frozenset(own), everyone - {*own}, group)

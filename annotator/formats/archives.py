@@ -8,16 +8,14 @@ from lzma import LZMAError
 from pathlib import Path, PureWindowsPath
 
 from annotator.core.errors import BadInput
-from annotator.core.outages import NoRoom
-from annotator.vision.atomic import replacing
+from annotator.core.room import GB, check_room
+from annotator.vision.atomic import UNFINISHED, replacing
 
-GB = 1024**3
 MAX_FILES = 100_000
 MAX_UNPACKED_BYTES = 200 * GB
 # Video does not pack at all, and annotation files to a thirtieth at best.
 MAX_GROWTH = 100
 ALWAYS_ALLOWED_BYTES = GB // 4
-SPARE_BYTES = GB // 2
 MAX_DEPTH = 30
 MAX_NAME_BYTES = 255
 
@@ -32,14 +30,6 @@ def inner_name(name: str) -> str:
     if len(parts) > MAX_DEPTH or any(len(part.encode(errors="replace")) > MAX_NAME_BYTES for part in parts):
         raise BadInput(f"the name {name[:80]!r} is too long.")
     return "/".join(parts)
-
-
-def check_room(folder: Path, size_bytes: int) -> None:
-    free = shutil.disk_usage(folder).free
-    if size_bytes and size_bytes + SPARE_BYTES > free:
-        raise NoRoom(
-            f"it needs {(size_bytes + SPARE_BYTES) / GB:.1f} GB, and the disk has {free / GB:.1f} GB free."
-        )
 
 
 def _files(archive: zipfile.ZipFile, packed_bytes: int) -> dict[str, zipfile.ZipInfo]:
@@ -62,7 +52,7 @@ def _files(archive: zipfile.ZipFile, packed_bytes: int) -> dict[str, zipfile.Zip
 
 def unpack(source: Path, folder: Path) -> None:
     """Make the folder, whole or not at all. BadInput names the cause but not the zip."""
-    partial = folder.with_name(f"{folder.name}.partial")
+    partial = folder.with_name(f"{folder.name}{UNFINISHED}")
     shutil.rmtree(partial, ignore_errors=True)
     partial.mkdir(parents=True)
     try:

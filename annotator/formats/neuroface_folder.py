@@ -10,6 +10,7 @@ from typing import Any
 
 from annotator.core.errors import BadInput
 from annotator.core.file_names import natural_order
+from annotator.formats.boxes import CORNERS
 from annotator.formats.face_points import (
     FILING,
     NUMBER,
@@ -42,7 +43,6 @@ KINDS = {column_key(kind): kind for kind in (VIDEOS, FRAMES, LANDMARKS, BOXES)}
 SHEETS = "SLP_Assessment"
 # Not in the data set: the codes as they are in the study, which a file name cannot always hold.
 NAMES_FILE = "neuroface_names.csv"
-CORNERS = ("x1", "y1", "x2", "y2")
 BOX_ROW = "%d" + f",{NUMBER}" * 4 + "\n"
 FRAME_NAME = re.compile(r"(.+?)(?:\.\w{3,4})?_(\d{1,9})\.(?:jpe?g|png)", re.IGNORECASE)
 NOT_VIDEOS = (".txt", ".csv", ".db", ".ini", ".xlsx", ".json", ".md", ".pdf", ".zip")

@@ -7,18 +7,9 @@ import zipfile
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import PureWindowsPath
 from typing import IO
 
-from annotator.core.errors import BadInput
-
-
-def _checked(name: str) -> str:
-    # Windows reads the most into a name: both slashes, and drives.
-    path = PureWindowsPath(name)
-    if not path.name or path.anchor or ".." in path.parts or "\0" in name:
-        raise BadInput(f"{name[:80]!r} is not the name of a file inside the export.")
-    return name
+from annotator.formats.archives import inner_name
 
 
 class Sink(ABC):
@@ -43,7 +34,7 @@ class ZipSink(Sink):
         self.archive, self.large_files = archive, large_files
 
     def open(self, name: str) -> IO[bytes]:
-        entry = zipfile.ZipInfo(_checked(name))
+        entry = zipfile.ZipInfo(inner_name(name))
         entry.create_system, entry.external_attr = 3, 0o100644 << 16
         if not name.endswith(self.PACKED_ALREADY):
             entry.compress_type = self.archive.compression

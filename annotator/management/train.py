@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from annotator.core.errors import BadInput
-from annotator.core.folds import MOST_EPOCHS, default_epochs
+from annotator.core.folds import HOLD_OUT, MOST_EPOCHS, PROTOCOLS, default_epochs
 from annotator.management.batches import gather, progress_lines, with_progress
 from annotator.management.database import data_option, open_database
 from annotator.management.studies import chosen_study, study_option
@@ -33,13 +33,7 @@ def train() -> None:
 @train.command("study")
 @study_option
 @click.option("--engine", "base", type=click.Choice(["slim", "fan"]), default="slim", show_default=True)
-@click.option(
-    "--test",
-    "protocol",
-    type=click.Choice(["hold_out", "loso", "ltgo"]),
-    default="hold_out",
-    show_default=True,
-)
+@click.option("--test", "protocol", type=click.Choice(PROTOCOLS), default=HOLD_OUT, show_default=True)
 @epochs_option
 @click.option("--yes", is_flag=True, help="Start without asking, once the estimate is shown.")
 @data_option

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from annotator.vision.atomic import replacing
+from annotator.vision.atomic import UNFINISHED, replacing
 from annotator.vision.decoding import Frame, Media, open_media
 from annotator.vision.proxy import write_proxy
 from annotator.vision.recording_files import NO_PTS, FrameIndex, RecordingFiles
@@ -48,7 +48,7 @@ def ingest(
     Both are called on the caller's thread.
     """
     # A worker that was killed could not tidy up.
-    for leftover in files.folder.glob("*.partial"):
+    for leftover in files.folder.glob(f"*{UNFINISHED}"):
         shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink(missing_ok=True)
     with open_media(files.source) as media, ExitStack() as outputs:
         # They take their places in the reverse order: once there is an index, everything is there.

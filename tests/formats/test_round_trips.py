@@ -123,5 +123,8 @@ def test_a_cut_off_file_is_refused_by_name(tmp_path, key):
 
 @pytest.mark.parametrize("name", ["../a.pts", "/a.pts", "C:a.pts", "b\\..\\..\\a.pts"])
 def test_nothing_is_written_outside_the_export(name):
-    with zipfile.ZipFile(io.BytesIO(), "w") as archive, pytest.raises(BadInput, match="inside the export"):
+    with (
+        zipfile.ZipFile(io.BytesIO(), "w") as archive,
+        pytest.raises(BadInput, match="leads out of its folder"),
+    ):
         ZipSink(archive).put(name, "")
