@@ -1,4 +1,4 @@
-"""Timing the facegold command from its start to its end."""
+"""Timing the facegold command from its start to its end, and reading a process's memory."""
 
 import subprocess
 import time
@@ -18,17 +18,17 @@ def run_facegold(*arguments: object) -> Cost:
     started = time.perf_counter()
     command = [*FACEGOLD, *map(str, arguments)]
     with subprocess.Popen(command, env=shared_environment(), stdout=subprocess.DEVNULL) as process:
-        peak_kb = 0
+        peak_mb = 0.0
         while process.poll() is None:
-            peak_kb = max(peak_kb, _peak_kb(process.pid))
+            peak_mb = max(peak_mb, resident_mb(process.pid, "VmHWM"))
             time.sleep(0.005)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
-    return Cost(time.perf_counter() - started, peak_kb / 1000)
+    return Cost(time.perf_counter() - started, peak_mb)
 
 
-def _peak_kb(pid: int) -> int:
-    """From Linux; 0 elsewhere."""
+def resident_mb(process: int | str, field: str = "VmRSS") -> float:
+    """From Linux; 0 elsewhere, and for a process that has ended. The field VmHWM gives the peak."""
     with suppress(OSError, IndexError):
-        return int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0])
+        return int(Path(f"/proc/{process}/status").read_text().split(f"{field}:")[1].split()[0]) / 1024
     return 0

@@ -27,6 +27,7 @@ from annotator.vision.recording_files import RecordingFiles
 from annotator.vision.stills import ensure_stills
 from annotator.vision.track import read_track
 from annotator.vision.tracking import track_into
+from benchmarks.command import resident_mb
 from benchmarks.figure import SHARED, Figure, Peer
 from tests.support.engines import mesh_folder, using_models
 
@@ -95,10 +96,10 @@ def timed_ingest(files: RecordingFiles) -> tuple[float, float]:
         ingest(files, on_frame=lambda frame: tracker.add(frame.pixels, frame.time_s))
     seconds = time.perf_counter() - start
     # getrusage would count the parent's peak too.
-    peak_kb = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
+    peak_mb = resident_mb("self", "VmHWM")
     if read_track(files.track).face_share < 0.9:
         raise RuntimeError("the tracker lost the face, so the time means nothing")
-    return seconds, peak_kb * 1024 / 1e6
+    return seconds, peak_mb
 
 
 def proxy_psnr(files: RecordingFiles) -> float:

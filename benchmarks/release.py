@@ -24,6 +24,8 @@ from annotator.vision.stills import ensure_stills
 from annotator.vision.synthetic import write_demo_clip
 from benchmarks.command import Cost, run_facegold
 from benchmarks.figure import Figure
+from benchmarks.peers.label_studio import beside, if_installed
+from benchmarks.peers.label_studio_files import file_times
 from benchmarks.simulated_study import simulated_study
 from tests.support.studies import add_recording, make_study
 
@@ -70,9 +72,13 @@ def measure() -> Iterator[Figure]:
         clip = _one_clip(Path(scratch))
         usual = _costs(clip, Path(scratch), 1)
         limits_s = {"export job": 1, "export command": 1, "import command": 3, "export with pictures": 15}
+        # The last export was in Label Studio's format.
+        peer = if_installed(lambda running: file_times(running, Path(scratch) / "set.zip"))
+        peers = {"import command": peer.import_s, "export job": peer.export_s} if peer else {}
         for name, cost in usual.items():
+            kind = name.split(",")[0]
             yield Figure(
-                f"{FACES} faces: {name}", cost.seconds, "s", at_most=limits_s.get(name.split(",")[0])
+                f"{FACES} faces: {name}", cost.seconds, "s", limits_s.get(kind), peer=beside(peers.get(kind))
             )
         for name, cost in _costs(clip, Path(scratch), 10).items():
             growth = cost.seconds / usual[name].seconds

@@ -17,7 +17,10 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
+from benchmarks.command import resident_mb
 from benchmarks.figure import Figure
+from benchmarks.peers.label_studio import beside, if_installed
+from benchmarks.peers.label_studio_start import start_costs
 from tests.support.deployment import script_client
 from tests.support.engines import mesh_folder, using_models
 from tests.support.server import FACEGOLD, ROOT, Server, separate_environment, wait_until
@@ -25,10 +28,6 @@ from tests.support.services import children_of
 
 REPEATS = 5
 IDLE_S = 10
-
-
-def resident_mb(pid: int) -> float:
-    return int(Path(f"/proc/{pid}/status").read_text().split("VmRSS:")[1].split()[0]) / 1024
 
 
 def cpu_s(pids: list[int]) -> float:
@@ -68,6 +67,7 @@ def look_around(server: Server) -> None:
 
 
 def measure() -> Iterator[Figure]:
+    peer_help, peer_start, peer_memory = map(beside, if_installed(start_costs) or [None] * 3)
     with tempfile.TemporaryDirectory() as folder, using_models(mesh_folder()):
         environment = separate_environment(folder)
         yield Figure(
@@ -75,6 +75,7 @@ def measure() -> Iterator[Figure]:
             statistics.median(help_ms(environment) for _ in range(REPEATS)),
             "ms",
             at_most=300,
+            peer=peer_help,
         )
         server = Server("--demo", environment=environment, command=[ROOT / "run"])
         with server:
@@ -84,6 +85,7 @@ def measure() -> Iterator[Figure]:
             statistics.median(start_s(server) for _ in range(REPEATS)),
             "s",
             at_most=2,
+            peer=peer_start,
         )
         with server:
             time.sleep(IDLE_S / 2)
@@ -96,6 +98,12 @@ def measure() -> Iterator[Figure]:
                 "% of a core",
             )
             yield Figure("Idle workers together", sum(map(resident_mb, workers)), "MB")
-            yield Figure("Idle web process, before anyone has come", resident_mb(web), "MB", at_most=130)
+            yield Figure(
+                "Idle web process, before anyone has come",
+                resident_mb(web),
+                "MB",
+                at_most=130,
+                peer=peer_memory,
+            )
             look_around(server)
             yield Figure("Idle web process, after an admin's visit", resident_mb(web), "MB", at_most=130)

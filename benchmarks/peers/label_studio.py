@@ -44,7 +44,7 @@ POINTS = [
 ]
 
 
-class LabelStudio(Service):
+class LabelStudio(Service):  # type: ignore[misc]
     def __init__(self, folder: str) -> None:
         self.port, self.password, self.token = free_port(), token_hex(8), token_hex(20)
         command = [
