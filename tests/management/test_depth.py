@@ -100,7 +100,7 @@ def test_without_the_library_the_file_is_kept_and_the_message_says_what_to_insta
         patch.setitem(sys.modules, "pyrealsense2", None)
         make.run_jobs()
     job = study.jobs.get(kind="ingest")
-    assert "pip install 'facegold[realsense]'" in job.message
+    assert "pip install pyrealsense2" in job.message
 
     retry_job(job, by=make.admin_of(study).user)
     make.run_jobs()

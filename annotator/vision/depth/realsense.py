@@ -20,7 +20,7 @@ from annotator.vision.depth.store import paired, write_depth
 SIGNATURES = {b"#ROSBAG V2.0": ".bag", b"SQLite format 3": ".db3"}
 PIXEL_FORMATS = {"rgb8": "rgb24", "bgr8": "bgr24", "rgba8": "rgba", "bgra8": "bgra", "yuyv": "yuyv422"}
 HOW_TO_INSTALL = (
-    "RealSense needs the package pyrealsense2: run pip install 'facegold[realsense]', or in a checkout "
+    "RealSense needs the package pyrealsense2: run pip install pyrealsense2, or in a checkout "
     ".venv/bin/pip install pyrealsense2. On Linux it also needs libusb-1.0-0"
 )
 
