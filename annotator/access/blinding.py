@@ -17,7 +17,7 @@ def visible_answers(admin: Member) -> QuerySet[Assignment]:
     waiting = unanswered(admin)
     visible = Assignment.objects.filter(study_id=admin.study_id, submission__isnull=False)
     for kind in Assignment.Kind:
-        item = "key_frame" if kind == Assignment.Kind.LANDMARKS else "recording"
+        item = Assignment.item_field(kind)
         visible = visible.exclude(kind=kind, **{f"{item}__in": waiting.filter(kind=kind).values(item)})
     return visible
 

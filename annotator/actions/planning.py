@@ -65,8 +65,8 @@ def extend_plan(study: Study) -> None:
         # A submission that its author had reopened stands.
         left_open.update(state=State.SUBMITTED)
     proposal = Proposal(study, design, afresh=False)
-    for number, frames in proposal.new_key_frames.items():
-        create_key_frames(proposal.recordings[number], frames, by=None)
+    for recording, frames in proposal.new_key_frames.items():
+        create_key_frames(recording, frames, by=None)
     for kind in proposal.deals:
         _write(proposal, kind)
     # What an admin still has to answer decides what their figures may include.
@@ -74,9 +74,11 @@ def extend_plan(study: Study) -> None:
 
 
 def _write(proposal: Proposal, kind: str) -> None:
-    study, given, new = proposal.study, proposal.given[kind], proposal.deals[kind].new
+    study, new = proposal.study, proposal.deals[kind].new
     if not new:
         return
+    given = proposal.given(kind)
+    recording_ids = dict(proposal.filed.values_list("number", "pk"))
     members = dict(study.members.values_list("number", "pk"))
     key_frames = KeyFrame.objects.filter(recording__study=study)
     key_frame_ids = {
@@ -89,7 +91,7 @@ def _write(proposal: Proposal, kind: str) -> None:
             member_id=members[slot.person],
             kind=kind,
             round=slot.round,
-            recording_id=proposal.recordings[slot.item.recording].pk,
+            recording_id=recording_ids[slot.item.recording],
             key_frame_id=key_frame_ids.get(slot.item),
             start=proposal.design.start(kind, slot.round),
             position=position,

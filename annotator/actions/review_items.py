@@ -47,7 +47,7 @@ def _refresh(study_id: UUID, which: Q) -> None:
     stale = {
         item: ids for item, ids in given.items() if item not in known or known[item].basis != basis_of(ids)
     }
-    apart = dict(measured([(item, ids) for item, ids in stale.items() if len(ids) > 1]))
+    apart = dict(measured([(item, item.kind, ids) for item, ids in stale.items() if len(ids) > 1]))
     rows = [known.get(item) or ReviewItem(study_id=study_id, **item._asdict()) for item in stale]
     for row, (item, ids) in zip(rows, stale.items(), strict=True):
         row.basis, row.disagreement = basis_of(ids), apart.get(item)

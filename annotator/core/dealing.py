@@ -1,18 +1,28 @@
 """Who does which item, and in what order. Dealing again after any change adds only what is missing."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable, Sequence, Set
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import repeat
+from typing import Any, NamedTuple
 
-from annotator.core.sampling import draw, kept_apart, share_of, stratified_sample
+from annotator.core.sampling import Blank, draw, draw_order, kept_apart, share_of, stratified_sample
 
-CALIBRATION, FIRST, SECOND, REPEAT = "calibration", "first", "second", "repeat"
+CALIBRATION, FIRST, SECOND, REPEAT = ROUNDS = "calibration", "first", "second", "repeat"
 
 
 class Item(NamedTuple):
     recording: int
     frame_index: int | None = None
+
+
+# An Item, or its two fields as the database gives them: a large study has too many to wrap each one.
+Pair = tuple[int, int | None]
+# Items as the frames of each recording, so that most steps take a recording at a time.
+Frames = dict[int, set[Any]]
+ANY_ITEM = Item._make([Blank(), Blank()])
+NONE: frozenset[Any] = frozenset()
 
 
 class Source(NamedTuple):
@@ -39,104 +49,175 @@ class Rules:
     calibration_size: int = 0
 
 
-@dataclass
-class Deal:
-    seed: int
-    rules: Rules
-    items: Sequence[Item]
-    sources: dict[int, Source]
-    held: list[Slot]
-    """Work that stays where it is."""
-    given_up: Sequence[Slot] = ()
-    """Work that someone left unfinished. Its items keep their place in the samples."""
-    new: list[Slot] = field(default_factory=list)
-    unplaced: int = 0
-    """Rounds for which nobody is left who has not done the other one."""
+def count_of(frames: Frames) -> int:
+    return sum(map(len, frames.values()))
 
-    def __post_init__(self) -> None:
-        self._rounds: defaultdict[tuple[Item, str], set[int]] = defaultdict(set)
-        self._load: Counter[int] = Counter()
-        for slot in self.held:
-            self._note(slot)
-        if self.rules.people:
-            practice = self._deal_calibration()
-            measured = [item for item in self.items if item not in practice]
+
+def _frames_of(items: Iterable[Pair]) -> Frames:
+    frames: Frames = defaultdict(set)
+    for number, frame in items:
+        frames[number].add(frame)
+    return frames
+
+
+def _without(frames: Frames, *others: Frames) -> Frames:
+    for other in filter(None, others):
+        frames = {number: own - other[number] if number in other else own for number, own in frames.items()}
+    return frames
+
+
+class Deal:
+    """`held` work stays where it is. Work that was `given_up` unfinished keeps its place in a sample."""
+
+    def __init__(
+        self,
+        seed: int,
+        rules: Rules,
+        items: Iterable[Pair],
+        sources: dict[int, Source],
+        held: Iterable[tuple[int, Pair, str]],
+        given_up: Iterable[tuple[int, Pair, str]] = (),
+    ) -> None:
+        self.seed, self.rules, self.items, self.sources = seed, rules, _frames_of(items), sources
+        self.unplaced = 0
+        """Rounds for which nobody is left who has not done the other one."""
+        self.work: defaultdict[tuple[int, str], Frames] = defaultdict(lambda: defaultdict(set))
+        """Held and new, by person and round."""
+        for person, (number, frame), round_name in held:
+            self.work[person, round_name][number].add(frame)
+        self._load = {
+            person: sum(count_of(self.work[person, one]) for one in ROUNDS) for person in rules.people
+        }
+        self._given_up = list(given_up)
+        self._dealt: list[tuple[int, int, set[Any], str]] = []
+        self._tie = draw_order(seed, "tie", ANY_ITEM, Blank())
+        if rules.people:
+            measured = _without(self.items, self._deal_calibration())
             self._deal_first_round()
             self._deal_second_round(measured)
             self._deal_repeats(measured)
 
-    def _note(self, slot: Slot) -> None:
-        self._rounds[slot.item, slot.round].add(slot.person)
-        self._load[slot.person] += 1
+    @cached_property
+    def new(self) -> list[Slot]:
+        return [
+            Slot(person, Item(number, frame), round_name)
+            for person, number, frames, round_name in self._dealt
+            for frame in sorted(frames)
+        ]
 
-    def _give(self, person: int, item: Item, round_name: str) -> None:
-        if person not in self._rounds[item, round_name]:
-            self.new.append(Slot(person, item, round_name))
-            self._note(self.new[-1])
+    def lists(self, *rounds: str) -> list[Frames]:
+        """Each person's items in each of these rounds."""
+        return [own for (_, name), own in self.work.items() if name in rounds]
 
-    def _free_for(self, item: Item) -> list[int]:
-        """Those who have neither round of the item, the least busy first."""
-        busy = self._rounds[item, FIRST] | self._rounds[item, SECOND]
-        free = (person for person in self.rules.people if person not in busy)
-        return sorted(free, key=lambda person: (self._load[person], draw(self.seed, "tie", item, person)))
+    def _give(self, person: int, number: int, frames: set[Any], round_name: str) -> None:
+        own = self.work[person, round_name][number]
+        if new := frames - own:
+            own |= new
+            self._load[person] += len(new)
+            self._dealt.append((person, number, new, round_name))
 
-    def _stratum(self, item: Item) -> tuple[str, str]:
-        return self.sources[item.recording].group, self.sources[item.recording].task
+    def _has(self, person: int, round_name: str, number: int) -> Set[Any]:
+        return self.work[person, round_name].get(number, NONE)
 
-    def _sample(self, round_name: str, items: list[Item], size: int, person: int | None = None) -> list[Item]:
+    def _least_busy(self, number: int, frame: int | None, count: int = 1) -> list[int]:
+        """Of those who have neither round of the item."""
+        free = [
+            person
+            for person in self.rules.people
+            if frame not in self._has(person, FIRST, number)
+            and frame not in self._has(person, SECOND, number)
+        ]
+        load = self._load
+        free.sort(key=load.__getitem__)
+        if len(free) > count and load[free[count - 1]] == load[free[count]]:
+            free.sort(key=lambda person: (load[person], self._tie((number, frame, person))))
+        return free[:count]
+
+    def _has_begun(self, round_name: str) -> bool:
+        return any(self.lists(round_name)) or any(name == round_name for *_, name in self._given_up)
+
+    def _stratum(self, number: int) -> tuple[str, str]:
+        return self.sources[number].group, self.sources[number].task
+
+    def _sample(self, round_name: str, pool: Frames, size: int, person: int | None = None) -> list[Pair]:
+        lists = self.lists(round_name) if person is None else [self.work[person, round_name]]
+        left = (item for who, item, name in self._given_up if name == round_name and person in (None, who))
         earlier = {
-            slot.item
-            for slot in (*self.held, *self.given_up)
-            if slot.round == round_name and person in (None, slot.person)
+            (number, frame)
+            for own in (*lists, _frames_of(left))
+            for number, frames in own.items()
+            for frame in frames & pool.get(number, NONE)
         }
-        earlier &= set(items)
         if len(earlier) >= size:
             return sorted(earlier)
-        strata = {item: self._stratum(item) for item in items}
-        draws = {item: draw(self.seed, round_name, item, person) for item in strata}
-        return sorted(stratified_sample(strata, size, draws, earlier))
+        strata: defaultdict[tuple[str, str], list[Pair]] = defaultdict(list)
+        for number, frames in pool.items():
+            strata[self._stratum(number)] += zip(repeat(number), frames)
+        return sorted(
+            stratified_sample(strata, size, draw_order(self.seed, round_name, ANY_ITEM, person), earlier)
+        )
 
-    def _deal_calibration(self) -> set[Item]:
+    def _deal_calibration(self) -> Frames:
+        if not (self.rules.calibration_size or self._has_begun(CALIBRATION)):
+            return {}
         # An item that is already being worked on would lose its place in the results.
-        in_use = {slot.item for slot in self.held if slot.round != CALIBRATION}
-        practice = {slot.item for slot in self.held if slot.round == CALIBRATION}
-        candidates = [item for item in self.items if item in practice or item not in in_use]
-        chosen = self._sample(CALIBRATION, candidates, self.rules.calibration_size)
-        for item in chosen:
+        in_use = (_without(own, *self.lists(CALIBRATION)) for own in self.lists(FIRST, SECOND, REPEAT))
+        chosen = _frames_of(
+            self._sample(CALIBRATION, _without(self.items, *in_use), self.rules.calibration_size)
+        )
+        for number, frames in chosen.items():
             for person in self.rules.people:
-                self._give(person, item, CALIBRATION)
-        return set(chosen)
+                self._give(person, number, frames, CALIBRATION)
+        return chosen
 
     def _deal_first_round(self) -> None:
-        # A recording's frames go to one annotator, who can then carry a face from one to the next.
-        keeper = {slot.item.recording: slot.person for slot in self.held if slot.round == FIRST}
+        raters, firsts = self.rules.raters, self.lists(FIRST)
+        waiting = self.items if raters else _without(self.items, *firsts)
+        turn = draw_order(self.seed, "deal", Blank())
         # Stratum by stratum, so that no person stands for one group or task.
-        turn = {number: draw(self.seed, "deal", number) for number in self.sources}
-        for item in sorted(self.items, key=lambda i: (self._stratum(i), turn[i.recording], i)):
-            missing = (self.rules.raters or 1) - len(self._rounds[item, FIRST])
-            if missing <= 0:
-                continue
-            free = self._free_for(item)
-            if self.rules.raters is None:
-                free.sort(key=lambda person: person != keeper.get(item.recording))
-                self.unplaced += not free
-            for person in free[:missing]:
-                self._give(person, item, FIRST)
-                keeper[item.recording] = person
+        for number in sorted(
+            filter(waiting.get, waiting), key=lambda one: (self._stratum(one), turn((one,)))
+        ):
+            if not raters:
+                self._deal_recording(number, sorted(waiting[number]))
+            elif (missing := raters - sum(number in own for own in firsts)) > 0:
+                for person in self._least_busy(number, None, missing):
+                    self._give(person, number, {None}, FIRST)
 
-    def _deal_second_round(self, items: list[Item]) -> None:
-        for item in self._sample(SECOND, items, share_of(len(items), self.rules.double_pct)):
-            if not self._rounds[item, SECOND]:
-                free = self._free_for(item)
-                self.unplaced += not free
-                for person in free[:1]:
-                    self._give(person, item, SECOND)
+    def _deal_recording(self, number: int, frames: list[Any]) -> None:
+        """Its frames go to one annotator, who can then carry a face from one to the next."""
+        keeper = next((one for one in self.rules.people if self._has(one, FIRST, number)), None)
+        while frames:
+            if keeper is None or frames[0] in self._has(keeper, SECOND, number):
+                if not (free := self._least_busy(number, frames[0])):
+                    self.unplaced, frames = self.unplaced + 1, frames[1:]
+                    continue
+                [keeper] = free
+            seconds = self._has(keeper, SECOND, number)
+            run = min(map(frames.index, seconds & set(frames)), default=len(frames))
+            self._give(keeper, number, set(frames[:run]), FIRST)
+            frames = frames[run:]
 
-    def _deal_repeats(self, items: list[Item]) -> None:
+    def _deal_second_round(self, pool: Frames) -> None:
+        chosen = _frames_of(self._sample(SECOND, pool, share_of(count_of(pool), self.rules.double_pct)))
+        for number, frames in _without(chosen, *self.lists(SECOND)).items():
+            for frame in sorted(frames):
+                free = self._least_busy(number, frame)
+                self.unplaced += not free
+                for person in free:
+                    self._give(person, number, {frame}, SECOND)
+
+    def _deal_repeats(self, pool: Frames) -> None:
+        if not (self.rules.repeat_pct or self._has_begun(REPEAT)):
+            return
         for person in self.rules.people:
-            own = [item for item in items if person in self._rounds[item, FIRST]]
-            for item in self._sample(REPEAT, own, share_of(len(own), self.rules.repeat_pct), person):
-                self._give(person, item, REPEAT)
+            own = {
+                number: frames & pool.get(number, NONE) for number, frames in self.work[person, FIRST].items()
+            }
+            for number, frame in self._sample(
+                REPEAT, own, share_of(count_of(own), self.rules.repeat_pct), person
+            ):
+                self._give(person, number, {frame}, REPEAT)
 
 
 def work_order(

@@ -1,18 +1,33 @@
 """Seeded choices that depend on the seed and the things chosen, and never on the order in which they came."""
 
-import hashlib
 import heapq
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Mapping, Set
+from collections import Counter
+from collections.abc import Callable, Hashable, Mapping, Sequence, Set
+from hashlib import blake2b
+from itertools import chain, filterfalse
 from typing import TypeVar
 
 Thing = TypeVar("Thing", bound=Hashable)
+Stratum = TypeVar("Stratum", bound=Hashable)
+Draw = TypeVar("Draw", float, bytes)
+
+
+class Blank:
+    """Stands for a number, or None, that `draw_order` fills in."""
+
+    def __repr__(self) -> str:
+        return "%r"
 
 
 def draw(seed: int, *about: object) -> float:
     """A number in [0, 1) that is always the same for this seed and these things."""
-    digest = hashlib.blake2b(repr((seed, about)).encode(), digest_size=6).digest()
-    return int.from_bytes(digest) / 2**48
+    return int.from_bytes(blake2b(repr((seed, about)).encode(), digest_size=6).digest()) / 2**48
+
+
+def draw_order(seed: int, *about: object) -> Callable[[tuple[int | None, ...]], bytes]:
+    """A key that sorts things which differ only in their blanks as `draw` would, in a third of the time."""
+    form = repr((seed, about)).encode()
+    return lambda numbers: blake2b(form % numbers, digest_size=6).digest()
 
 
 def share_of(count: int, pct: int) -> int:
@@ -21,28 +36,30 @@ def share_of(count: int, pct: int) -> int:
 
 
 def stratified_sample(
-    strata: Mapping[Thing, Hashable],
+    strata: Mapping[Stratum, Sequence[Thing]],
     size: int,
-    draws: Mapping[Thing, float],
+    draw_for: Callable[[Thing], Draw],
     already: Set[Thing] = frozenset(),
 ) -> set[Thing]:
     """Grow `already` to `size` things, each time from the stratum furthest below its share."""
-    sample = {thing for thing in already if thing in strata}
-    totals, taken = Counter(strata.values()), Counter(strata[thing] for thing in sample)
-    candidates: defaultdict[Hashable, list[Thing]] = defaultdict(list)
-    for thing in sorted(strata.keys() - sample, key=draws.__getitem__, reverse=True):
-        candidates[strata[thing]].append(thing)
+    total = sum(map(len, strata.values()))
+    sample = set(filter(already.__contains__, chain(*strata.values())))
+    # Each stratum's other things, with the next to be taken last.
+    left = {
+        stratum: sorted(filterfalse(already.__contains__, things), key=draw_for, reverse=True)
+        for stratum, things in strata.items()
+    }
 
-    def priority(stratum: Hashable) -> tuple[int, float, Hashable]:
-        return taken[stratum] * len(strata) - totals[stratum] * size, draws[candidates[stratum][-1]], stratum
+    def priority(stratum: Stratum) -> tuple[int, Draw, Stratum]:
+        count = len(strata[stratum])
+        return (count - len(left[stratum])) * total - count * size, draw_for(left[stratum][-1]), stratum
 
-    heap = [priority(stratum) for stratum in candidates]
+    heap = [priority(stratum) for stratum in strata if left[stratum]]
     heapq.heapify(heap)
     while heap and len(sample) < size:
         stratum = heapq.heappop(heap)[-1]
-        sample.add(candidates[stratum].pop())
-        taken[stratum] += 1
-        if candidates[stratum]:
+        sample.add(left[stratum].pop())
+        if left[stratum]:
             heapq.heappush(heap, priority(stratum))
     return sample
 

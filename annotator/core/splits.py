@@ -22,12 +22,12 @@ def splits_of(groups: Mapping[str, str], rule: SplitRule, earlier: Mapping[str, 
     splits = {code: earlier[code] for code in groups if code in earlier}
     draws = {code: draw(rule.seed, "split", code) for code in groups}
     for name, pct in ((TEST, rule.test_pct), (VALIDATION, rule.validation_pct)):
-        free = {code: group for code, group in groups.items() if splits.get(code, name) == name}
+        free = [code for code in groups if splits.get(code, name) == name]
+        strata = {group: [code for code in free if groups[code] == group] for group in set(groups.values())}
         size = max(1, (len(groups) * pct + 50) // 100) if pct else 0
         if TRAIN not in splits.values():
             size = min(size, len(free) - 1)
-        already = {code for code in free if code in splits}
-        splits |= dict.fromkeys(stratified_sample(free, size, draws, already), name)
+        splits |= dict.fromkeys(stratified_sample(strata, size, draws.__getitem__, splits.keys()), name)
     return {code: splits.get(code, TRAIN) for code in groups}
 
 

@@ -40,7 +40,7 @@ def check(study: str | None, everything: bool) -> None:
         _show(status_name(status), ("Recording", "Item", "Note"), rows)
     counts = ((kind, *(count for _, count in row)) for kind, row in found.counts)
     _show("Items", ("Kind", *map(status_name, STATUSES)), counts)
-    for line in found.cautions if found.items else ["There is nothing to release yet."]:
+    for line in found.cautions if found.counts else ["There is nothing to release yet."]:
         click.echo(line)
 
 

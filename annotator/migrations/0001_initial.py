@@ -1373,7 +1373,10 @@ class Migration(migrations.Migration):
             model_name="assignment",
             name="study",
             field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE, related_name="assignments", to="annotator.study"
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="assignments",
+                to="annotator.study",
             ),
         ),
         migrations.CreateModel(
@@ -1677,6 +1680,12 @@ class Migration(migrations.Migration):
             model_name="releasedrecording",
             constraint=models.UniqueConstraint(fields=("release", "recording"), name="released_once"),
         ),
+        migrations.AddIndex(
+            model_name="revision",
+            index=models.Index(
+                condition=models.Q(("points_moved", 0)), fields=["id"], name="untouched_faces"
+            ),
+        ),
         migrations.AddConstraint(
             model_name="revision",
             constraint=models.UniqueConstraint(fields=("assignment", "key"), name="one_revision_per_key"),
@@ -1799,6 +1808,12 @@ class Migration(migrations.Migration):
             model_name="assignment",
             index=models.Index(
                 fields=["recording", "kind", "key_frame"], name="annotator_a_recordi_681012_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="assignment",
+            index=models.Index(
+                fields=["study", "kind", "round", "state"], name="annotator_a_study_i_202154_idx"
             ),
         ),
         migrations.AddIndex(

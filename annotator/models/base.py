@@ -4,6 +4,7 @@ import uuid
 from typing import Any
 
 from django.db import models
+from django.db.models.functions import Cast
 from django.utils import timezone
 
 
@@ -18,6 +19,11 @@ class PortableJSON(json.JSONEncoder):
         if not re.search(r"-0\.0\b", text):
             return text
         return super().encode(json.loads(text, parse_float=lambda number: float(number) + 0.0))
+
+
+def as_text(column: str) -> Cast:
+    """An identifier that is not parsed, for reads of a whole study. Each database spells it its own way."""
+    return Cast(column, models.TextField())
 
 
 class Opaque(models.Model):

@@ -53,7 +53,7 @@ class Assignment(Opaque):
         # Taken from someone who could not finish it. The row stays so that their drafts do.
         HANDED_ON = "handed_on"
 
-    study = models.ForeignKey(Study, models.CASCADE, related_name="assignments")
+    study = models.ForeignKey(Study, models.CASCADE, related_name="assignments", db_index=False)
     member = models.ForeignKey(Member, models.CASCADE, related_name="assignments")
     kind = models.CharField(max_length=20, choices=Kind)
     round = models.CharField(max_length=20, choices=Round)
@@ -82,6 +82,7 @@ class Assignment(Opaque):
         indexes = [
             models.Index(fields=["member", "kind", "position"]),
             models.Index(fields=["recording", "kind", "key_frame"]),
+            models.Index(fields=["study", "kind", "round", "state"]),
             # Counts of a whole study's work read this alone.
             models.Index(fields=["study", "member", "kind", "state", "round", "submission"]),
         ]
@@ -104,6 +105,10 @@ class Assignment(Opaque):
                 name="one_rating_per_rater_and_round",
             ),
         ]
+
+    @classmethod
+    def item_field(cls, kind: str) -> str:
+        return "key_frame" if kind == cls.Kind.LANDMARKS else "recording"
 
     @property
     def same_item(self) -> Q:
@@ -128,6 +133,8 @@ class Revision(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
+        # The check before a freeze looks for these, and would otherwise read every answer.
+        indexes = [models.Index(fields=["id"], condition=Q(points_moved=0), name="untouched_faces")]
         constraints = [
             models.UniqueConstraint(fields=["assignment", "key"], name="one_revision_per_key"),
             models.UniqueConstraint(fields=["assignment", "number"], name="one_revision_per_number"),

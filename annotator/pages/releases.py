@@ -51,7 +51,7 @@ def freeze(request: HttpRequest, study_id: UUID) -> HttpResponse:
         except BadInput as error:
             form.add_error(None, str(error))
     check = check_study(admin)
-    present = [status for status in UNSETTLED if any(one.status == status for one in check.items)]
+    present = [status for status in UNSETTLED if check.has(status)]
     status = next((one for one in present if one == request.GET.get("status")), present[0] if present else "")
     page = Paginator(check.having(status), ROWS_PER_PAGE).get_page(request.GET.get("page"))
     context = {

@@ -1,19 +1,24 @@
 """Which revision is gold for each item, and how settled that is. docs/reviewer.md gives the rules."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Iterator
 from enum import StrEnum
-from typing import NamedTuple
+from functools import cache
+from operator import itemgetter
+from typing import Any, NamedTuple, TypeVar
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, QuerySet
 
 from annotator.core.disagreement import disagreement
 from annotator.models import Assignment, DisputeRules, Review, Revision, Study
+from annotator.models.base import as_text
 from annotator.models.review import ANSWERING
 
 Round = Assignment.Round
 BATCH = 250
+KEY = itemgetter(0)
+Key = TypeVar("Key")
 
 
 class Status(StrEnum):
@@ -50,83 +55,115 @@ class Gold(NamedTuple):
     """An answer arrived after the decision, so the item is unfinished or in dispute again."""
 
 
-class _Known(NamedTuple):
-    basis: int
-    disagreement: float | None
-    decision_id: int | None
-    decision_basis: int | None
-    decision_state: str | None
-
-
 def basis_of(revision_ids: Iterable[int]) -> int:
     return sum(revision_ids)
 
 
-def _known(study: Study, kinds: Sequence[str]) -> dict[Item, _Known]:
-    rows = study.review_items.filter(
-        Q(disagreement__isnull=False) | Q(decision__isnull=False), kind__in=kinds
-    )
-    facts = (
-        "basis",
-        "disagreement",
-        "decision__assignment__submission",
-        "decision__basis",
-        "decision__state",
-    )
-    return {
-        Item(*row[:3]): _Known(*row[3:]) for row in rows.values_list("kind", "recording", "key_frame", *facts)
-    }
-
-
-def measured(items: list[tuple[Item, list[int]]]) -> Iterator[tuple[Item, float | None]]:
-    """Each item's disagreement, given the revisions of its answers."""
+def measured(items: list[tuple[Key, str, list[int]]]) -> Iterator[tuple[Key, float | None]]:
+    """Each item's disagreement, given its kind and the revisions of its answers."""
     for start in range(0, len(items), BATCH):
         batch = items[start : start + BATCH]
-        wanted = Revision.objects.filter(pk__in=[pk for _, given in batch for pk in given])
+        wanted = Revision.objects.filter(pk__in=[pk for *_, given in batch for pk in given])
         read = dict(wanted.values_list("pk", "answer"))
-        for item, given in batch:
-            yield item, disagreement(item.kind, [read[pk] for pk in given])
+        for item, kind, given in batch:
+            yield item, disagreement(kind, [read[pk] for pk in given])
+
+
+class Standings:
+    """The status of each item of one kind that has an answer among `answers`, or open work in the study.
+
+    An item goes by the text of its key frame's or recording's identifier, and an answer is a row of that,
+    its revision, its recording and the `more` columns. An object for each would take a large study a second.
+    """
+
+    def __init__(self, study: Study, answers: QuerySet[Assignment], kind: str, *more: Any) -> None:
+        self.kind, self._key = kind, as_text(Assignment.item_field(kind))
+        answers = answers.filter(kind=kind, submission__isnull=False).order_by()
+        columns = (self._key, "submission", as_text("recording"), *more)
+        self.firsts, self.seconds = (
+            list(answers.filter(round=one).values_list(*columns)) for one in ANSWERING
+        )
+        self.answers = self.firsts + self.seconds
+        self.answer_counts = Counter(map(KEY, self.answers))
+        self._with_first = dict.fromkeys(map(KEY, self.firsts), Status.UNREVIEWED)
+        self.status = dict.fromkeys(map(KEY, self.seconds), Status.UNFINISHED) | self._with_first
+
+        still_open = study.assignments.filter(kind=kind, round__in=ANSWERING, state=Assignment.State.OPEN)
+        self._unfinished = dict(still_open.order_by().values_list(self._key, as_text("recording")))
+        standing = answers.filter(round=Round.ADJUDICATION, review__item__decision=F("review"))
+        decisions = standing.values_list(*columns, "review__basis", "review__state")
+        self.decided = {
+            row[0]: row for row in decisions if row[0] in self.status or row[0] in self._unfinished
+        }
+
+        revisions = self._revisions_to_weigh()
+        self.apart = self._disagreements(study, revisions)
+        self.outdated = {
+            key for key, (*_, basis, _) in self.decided.items() if basis != basis_of(revisions[key])
+        }
+        self._settle(DisputeRules.of(study).tolerance(kind))
+
+    def _revisions_to_weigh(self) -> dict[str, list[int]]:
+        """Of the items that have several answers, or a decision."""
+        several = (key for key, count in self.answer_counts.items() if count > 1)
+        revisions: dict[str, list[int]] = {key: [] for key in (*several, *self.decided)}
+        for row in self.answers:
+            if row[0] in revisions:
+                revisions[row[0]].append(row[1])
+        return revisions
+
+    def _disagreements(self, study: Study, revisions: dict[str, list[int]]) -> dict[str, float | None]:
+        stored = study.review_items.filter(kind=self.kind, disagreement__isnull=False)
+        apart = {
+            key: distance
+            for key, basis, distance in stored.values_list(self._key, "basis", "disagreement")
+            if basis == basis_of(revisions.get(key, ()))
+        }
+        # Only what arrived in bulk a moment ago has no stored figure yet.
+        unmeasured = [
+            (key, self.kind, own) for key, own in revisions.items() if len(own) > 1 and key not in apart
+        ]
+        return apart | dict(measured(unmeasured))
+
+    def _settle(self, tolerance: float) -> None:
+        """Each rule overrides those before it."""
+        for key, distance in self.apart.items():
+            if distance is not None and distance > tolerance and key in self._with_first:
+                self.status[key] = Status.IN_DISPUTE
+        for key, (*_, state) in self.decided.items():
+            self.status[key] = Status.CONSENSUS if state == Review.State.CONSENSUS else Status.ADJUDICATED
+        self.status |= dict.fromkeys(self.outdated, Status.IN_DISPUTE)
+        self.status |= dict.fromkeys(self._unfinished, Status.UNFINISHED)
+
+    def add_unplanned(self, recordings: dict[str, str]) -> None:
+        self._unfinished |= recordings
+        self.status |= dict.fromkeys(recordings, Status.UNFINISHED)
+
+    def has_gold(self, key: str) -> bool:
+        return key in self._with_first or key in self.decided
+
+    def recordings_of(self, keys: Container[str]) -> dict[str, str]:
+        answered = {row[0]: row[2] for row in self.answers if row[0] in keys}
+        return answered | {key: recording for key, recording in self._unfinished.items() if key in keys}
+
+
+def _gold_of_kind(study: Study, answers: QuerySet[Assignment], kind: str) -> Iterator[Gold]:
+    found, parsed = Standings(study, answers, kind, as_text("member")), cache(UUID)
+    given: defaultdict[str, list[Given]] = defaultdict(list)
+    for name, rows in zip(ANSWERING, (found.firsts, found.seconds), strict=True):
+        for key, revision, _, member in sorted(rows, key=itemgetter(1)):
+            given[key].append(Given(revision, parsed(member), name.value))
+    for key, recording in found.recordings_of(found.status).items():
+        own = tuple(given.get(key, ()))
+        gold = tuple(one for one in own if one.round == Round.FIRST)
+        if row := found.decided.get(key):
+            gold = (Given(row[1], parsed(row[3]), Round.ADJUDICATION.value),)
+        key_frame_id = UUID(key) if kind == Assignment.Kind.LANDMARKS else None
+        item = Item(kind, parsed(recording), key_frame_id)
+        yield Gold(item, found.status[key], gold, own, found.apart.get(key), key in found.outdated)
 
 
 def gold_of(study: Study, answers: QuerySet[Assignment], kind: str | None = None) -> list[Gold]:
     """Every item that has an answer among `answers` or open work in the study, in no particular order."""
-    kinds = [kind] if kind else Assignment.Kind.values
-    given: defaultdict[Item, list[Given]] = defaultdict(list)
-    decisions: dict[int, Given] = {}
-    counted = answers.filter(kind__in=kinds, round__in=[*ANSWERING, Round.ADJUDICATION]).order_by()
-    for row in counted.exclude(submission=None).values_list(
-        "kind", "recording", "key_frame", "submission", "member", "round"
-    ):
-        if row[5] == Round.ADJUDICATION:
-            decisions[row[3]] = Given(*row[3:])
-        else:
-            given[Item(*row[:3])].append(Given(*row[3:]))
-    still_open = study.assignments.filter(kind__in=kinds, round__in=ANSWERING, state=Assignment.State.OPEN)
-    unfinished = {Item(*row) for row in still_open.order_by().values_list("kind", "recording", "key_frame")}
-
-    known, rules = _known(study, kinds), DisputeRules.of(study)
-    bases = {item: basis_of(one.revision_id for one in own) for item, own in given.items()}
-    apart = {item: facts.disagreement for item, facts in known.items() if facts.basis == bases.get(item)}
-    # Only what arrived in bulk a moment ago has no stored figure yet.
-    unmeasured = [item for item, own in given.items() if len(own) > 1 and item not in apart]
-    apart.update(measured([(item, [one.revision_id for one in given[item]]) for item in unmeasured]))
-
-    def describe(item: Item) -> Gold:
-        own = tuple(sorted(given.get(item, ()), key=lambda one: (one.round, one.revision_id)))
-        facts, distance = known.get(item), apart.get(item)
-        decision = decisions.get(facts.decision_id or 0) if facts else None
-        outdated = bool(facts and decision and facts.decision_basis != bases.get(item))
-        gold = (decision,) if decision else tuple(one for one in own if one.round == Round.FIRST)
-        if item in unfinished or not gold:
-            status = Status.UNFINISHED
-        elif facts and decision and not outdated:
-            status = (
-                Status.CONSENSUS if facts.decision_state == Review.State.CONSENSUS else Status.ADJUDICATED
-            )
-        elif outdated or (distance is not None and distance > rules.tolerance(item.kind)):
-            status = Status.IN_DISPUTE
-        else:
-            status = Status.UNREVIEWED
-        return Gold(item, status, gold, own, distance, outdated)
-
-    return [describe(item) for item in given.keys() | unfinished]
+    kinds = [str(kind)] if kind else Assignment.Kind.values
+    return [gold for one in kinds for gold in _gold_of_kind(study, answers, one)]

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db.models import BooleanField, ExpressionWrapper
+from django.db.models import BooleanField, ExpressionWrapper, Q, QuerySet
 
-from annotator.core.dealing import SECOND, Deal, Item, Rules, Slot, Source
+from annotator.core.dealing import ROUNDS, SECOND, Deal, Item, Pair, Rules, Slot, Source
 from annotator.models import Assignment, KeyFrame, Member, Plan, Recording, Study, Task
 from annotator.models.work import STARTED
 from annotator.reports.frames import even_frames
@@ -14,6 +14,7 @@ from annotator.reports.motion import has_protocol, varied_key_frames
 
 Kind = Assignment.Kind
 ALL_RATERS = 10_000
+SLOT = ("member__number", "recording__number", "key_frame__frame_index", "round")
 
 
 @dataclass
@@ -61,68 +62,59 @@ class Proposal:
     """With `afresh`, work that nobody has opened is dealt again; otherwise only new work is added."""
 
     def __init__(self, study: Study, design: Design, *, afresh: bool) -> None:
-        self.study, self.design = study, design
-        filed = study.recordings.exclude(participant=None).select_related("participant", "task")
-        self.recordings = {recording.number: recording for recording in filed}
-        self.sources = {number: _source(recording) for number, recording in self.recordings.items()}
+        self.study, self.design, self.afresh = study, design, afresh
+        self.filed = study.recordings.exclude(participant=None)
+        filing = ("participant__code", "participant__group", "task__code")
+        rows = list(self.filed.values_list("number", "is_photo", *filing))
+        self.sources = {number: Source(who, group, task or "") for number, _, who, group, task in rows}
+        self._photos = {row[0] for row in rows if row[1]}
         self.new_key_frames = self._even_key_frames()
-        self.given: dict[str, dict[Slot, Given]] = {}
-        self.deals = {kind: self._deal(kind, afresh) for kind in Kind.values}
+        self.deals = {kind: self._deal(kind) for kind in Kind.values}
 
-    def _even_key_frames(self) -> dict[int, list[int]]:
+    def _even_key_frames(self) -> dict[Recording, list[int]]:
         count = self.design.plan.even_key_frames if self.design.people.get(Kind.LANDMARKS) else 0
+        unchosen = self.filed.filter(key_frames_chosen=False).exclude(face_share=0).select_related("task")
         return {
-            number: varied_key_frames(recording, count)
-            if recording.face_share
-            else even_frames(recording, count)
-            for number, recording in self.recordings.items()
-            if count
-            and not recording.key_frames_chosen
-            and recording.face_share != 0
-            and not has_protocol(recording)
+            recording: (varied_key_frames if recording.face_share else even_frames)(recording, count)
+            for recording in (unchosen if count else ())
+            if not has_protocol(recording)
         }
 
-    def _items(self, kind: str) -> list[Item]:
+    def _items(self, kind: str) -> list[Pair]:
         if kind != Kind.LANDMARKS:
-            left_out = {task.pk for task in self.design.tasks_left_out.get(kind, [])}
+            left_out = {task.code for task in self.design.tasks_left_out.get(kind, [])}
             return [
-                Item(number)
-                for number, recording in self.recordings.items()
-                if recording.task_id not in left_out and not (kind == Kind.INTERVALS and recording.is_photo)
+                (number, None)
+                for number, source in self.sources.items()
+                if source.task not in left_out and not (kind == Kind.INTERVALS and number in self._photos)
             ]
         key_frames = KeyFrame.objects.filter(
             recording__study=self.study, recording__participant__isnull=False, proposed=False
         )
-        chosen = [Item(*row) for row in key_frames.values_list("recording__number", "frame_index")]
-        return chosen + [
-            Item(number, frame) for number, frames in self.new_key_frames.items() for frame in frames
+        return [
+            *key_frames.order_by().values_list("recording__number", "frame_index"),
+            *((one.number, frame) for one, frames in self.new_key_frames.items() for frame in frames),
         ]
 
-    def _deal(self, kind: str, afresh: bool) -> Deal:
-        rules = self.design.rules(kind)
-        rows = (
-            self.study.assignments.filter(kind=kind)
-            .exclude(round=Assignment.Round.ADJUDICATION)
-            .annotate(started=ExpressionWrapper(STARTED, BooleanField()))
-            .values_list(
-                *("member__number", "recording__number", "key_frame__frame_index", "round"),
-                *("pk", "position", "started", "state", "submission"),
-            )
+    def _existing(self, kind: str) -> tuple[QuerySet[Assignment], QuerySet[Assignment]]:
+        """What is held, and what was given up."""
+        planned = Assignment.objects.filter(kind=kind, round__in=ROUNDS).order_by()
+        counted = planned.filter(STARTED) if self.afresh else planned
+        outsiders = self.study.members.exclude(pk__in=[one.pk for one in self.design.people.get(kind, [])])
+        handed_on = Q(study=self.study, state=Assignment.State.HANDED_ON)
+        given_up = handed_on | Q(submission=None, member__in=outsiders)
+        return counted.filter(~given_up, study=self.study), counted.filter(given_up)
+
+    def _deal(self, kind: str) -> Deal:
+        held, given_up = (
+            ((person, (number, frame), name) for person, number, frame, name in work.values_list(*SLOT))
+            for work in self._existing(kind)
         )
-        given, given_up = self.given.setdefault(kind, {}), []
-        for person, recording, frame_index, round_name, pk, position, started, state, submission in rows:
-            slot = Slot(person, Item(recording, frame_index), round_name)
-            if afresh and not started:
-                continue
-            if state == Assignment.State.HANDED_ON or (person not in rules.people and submission is None):
-                given_up.append(slot)
-            else:
-                given[slot] = Given(pk, position, started)
-        return Deal(self.study.seed, rules, self._items(kind), self.sources, list(given), given_up)
+        return Deal(self.study.seed, self.design.rules(kind), self._items(kind), self.sources, held, given_up)
 
-
-def _source(recording: Recording) -> Source:
-    participant, task = recording.participant, recording.task
-    return Source(
-        str(recording.participant_id), participant.group if participant else "", task.code if task else ""
-    )
+    def given(self, kind: str) -> dict[Slot, Given]:
+        held, _ = self._existing(kind)
+        rows = held.values_list(*SLOT, "pk", "position", ExpressionWrapper(STARTED, BooleanField()))
+        return {
+            Slot(person, Item(number, frame), name): Given(*own) for person, number, frame, name, *own in rows
+        }

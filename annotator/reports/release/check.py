@@ -10,13 +10,16 @@ from uuid import UUID
 from annotator.access.blinding import visible_answers
 from annotator.access.releases import withheld_answers
 from annotator.core.disagreement import INCOMPARABLE
-from annotator.models import Assignment, KeyFrame, Member, Participant, Recording
+from annotator.models import Assignment, KeyFrame, Member, Participant, Recording, Revision
+from annotator.models.base import as_text
 from annotator.reports.agreement.table import counted
-from annotator.reports.gold import Gold, Item, Status, gold_of
+from annotator.reports.gold import Standings, Status
 
 Kind = Assignment.Kind
 UNSETTLED = (Status.IN_DISPUTE, Status.UNFINISHED, Status.UNREVIEWED)
 STATUSES = (*UNSETTLED, *(status for status in Status if status not in UNSETTLED))
+# What an item is sorted by, which ends with its recording's number, its kind and its key.
+Place = tuple[float, bool, int, str, str]
 
 
 class Listed(NamedTuple):
@@ -32,58 +35,53 @@ def item_name(kind: str, frame_index: int | None) -> str:
 @dataclass(frozen=True)
 class Check:
     viewer: Member
-    items: list[Gold]
-    untouched: set[int]
+    kinds: dict[str, Standings]
+    untouched: set[str]
+    """The faces whose gold was submitted without moving a point."""
     cautions: list[str]
 
     @cached_property
     def counts(self) -> list[tuple[str, list[tuple[Status, int]]]]:
-        found = Counter((one.item.kind, one.status) for one in self.items)
-        rows = [(kind.label, [(status, found[kind.value, status]) for status in STATUSES]) for kind in Kind]
-        return [(label, row) for label, row in rows if any(count for _, count in row)]
+        found = {Kind(kind).label: Counter(own.status.values()) for kind, own in self.kinds.items()}
+        return [(label, [(one, own[one]) for one in STATUSES]) for label, own in found.items() if own]
 
-    def having(self, status: str) -> list[Gold]:
+    def has(self, status: str) -> bool:
+        return any(status in own.status.values() for own in self.kinds.values())
+
+    def having(self, status: str) -> list[Place]:
         """The worst disagreement first, then the untouched."""
-        study = self.viewer.study
-        numbers = dict(study.recordings.values_list("pk", "number"))
-        return sorted(
-            (one for one in self.items if one.status == status),
-            key=lambda one: (
-                -(one.disagreement or 0),
-                not self._is_untouched(one),
-                numbers.get(one.item.recording_id, 0),
-                one.item.kind,
-                one.item.key_frame_id.int if one.item.key_frame_id else 0,
-            ),
-        )
+        numbers = dict(self.viewer.study.recordings.values_list(as_text("pk"), "number"))
+        places: list[Place] = []
+        for kind, own in self.kinds.items():
+            recordings = own.recordings_of({key for key, its in own.status.items() if its == status})
+            places += (
+                (-(own.apart.get(key) or 0), key not in self.untouched, numbers.get(recording, 0), kind, key)
+                for key, recording in recordings.items()
+            )
+        return sorted(places)
 
-    def _is_untouched(self, one: Gold) -> bool:
-        return any(given.revision_id in self.untouched for given in one.gold)
-
-    def _note(self, one: Gold) -> str:
-        if one.status == Status.UNFINISHED:
-            return "Its gold is frozen as it is now" if one.gold else "No gold yet"
-        if one.outdated:
+    def _note(self, own: Standings, key: str) -> str:
+        if own.status[key] == Status.UNFINISHED:
+            return "Its gold is frozen as it is now" if own.has_gold(key) else "No gold yet"
+        if key in own.outdated:
             return "Answered again after the decision"
-        if one.status == Status.IN_DISPUTE:
-            return apart_in_words(one.item.kind, one.disagreement or 0)
-        if self._is_untouched(one):
+        if own.status[key] == Status.IN_DISPUTE:
+            return apart_in_words(own.kind, own.apart[key] or 0)
+        if key in self.untouched:
             return "Submitted without moving a point"
-        return "The answers agree" if len(one.answers) > 1 else "One answer"
+        return "The answers agree" if own.answer_counts[key] > 1 else "One answer"
 
-    def described(self, items: Sequence[Gold]) -> list[Listed]:
-        recordings = Recording.objects.in_bulk({one.item.recording_id for one in items})
-        frames = KeyFrame.objects.only("frame_index").in_bulk(
-            {one.item.key_frame_id for one in items} - {None}
-        )
-        indices: dict[UUID | None, int] = {pk: frame.frame_index for pk, frame in frames.items()}
+    def described(self, places: Sequence[Place]) -> list[Listed]:
+        recordings = self.viewer.study.recordings.filter(number__in={number for *_, number, _, _ in places})
+        numbered = {recording.number: recording for recording in recordings}
+        frames = KeyFrame.objects.only("frame_index").in_bulk({UUID(key) for *_, key in places})
+        indices = {pk: frame.frame_index for pk, frame in frames.items()}
         return [
             Listed(
-                recordings[one.item.recording_id],
-                item_name(one.item.kind, indices.get(one.item.key_frame_id)),
-                self._note(one),
+                numbered[number], item_name(kind, indices.get(UUID(key))), self._note(self.kinds[kind], key)
             )
-            for one in items
+            for *_, number, kind, key in places
+            if number in numbered
         ]
 
 
@@ -97,21 +95,22 @@ def apart_in_words(kind: str, distance: float) -> str:
 
 def check_study(viewer: Member) -> Check:
     study, answers = viewer.study, visible_answers(viewer)
-    items = gold_of(study, answers)
-    unplanned = KeyFrame.objects.filter(recording__study=study, assignments=None).values_list(
-        "recording", "pk"
-    )
-    items += [
-        Gold(Item(Kind.LANDMARKS.value, *row), Status.UNFINISHED, (), (), None, False) for row in unplanned
-    ]
-    unmoved = answers.filter(round=Assignment.Round.FIRST, submission__points_moved=0)
-    untouched = set(
-        unmoved.exclude(submission__answer__unusable__regex=r"\S").values_list("submission", flat=True)
-    )
-    untouched &= {given.revision_id for one in items for given in one.gold}
+    kinds = {kind: Standings(study, answers, kind) for kind in Kind.values}
+    faces, key_frames = kinds[Kind.LANDMARKS], KeyFrame.objects.filter(recording__study=study).order_by()
+    if key_frames.count() > len(faces.status):
+        faces.add_unplanned(
+            dict(key_frames.filter(assignments=None).values_list(as_text("pk"), as_text("recording")))
+        )
+    unmoved = Revision.objects.filter(points_moved=0).exclude(answer__unusable__regex=r"\S")
+    firsts = answers.filter(
+        kind=Kind.LANDMARKS, round=Assignment.Round.FIRST, submission__in=unmoved
+    ).order_by()
+    untouched = set(firsts.values_list(as_text("key_frame"), flat=True)) - faces.decided.keys()
 
-    answered = {one.item.recording_id for one in items if one.answers}
-    recordings = list(study.recordings.values_list("pk", "participant", "participant__consent"))
+    answered = {row[2] for own in kinds.values() for row in own.answers}
+    recordings = list(
+        study.recordings.values_list(as_text("pk"), "participant__code", "participant__consent")
+    )
     taken = [(person, consent) for pk, person, consent in recordings if pk in answered]
     unasked = {person for person, consent in taken if consent == Participant.Consent.NOT_RECORDED}
     withheld = withheld_answers(viewer).count()
@@ -134,4 +133,4 @@ def check_study(viewer: Member) -> Check:
         )
         if count
     ]
-    return Check(viewer, items, untouched, cautions)
+    return Check(viewer, kinds, untouched, cautions)
