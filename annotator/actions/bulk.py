@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from django.db import transaction
 
 from annotator.actions.filing import change_participant, check_filing, file_recording
+from annotator.actions.people import set_roles
 from annotator.actions.recordings import delete_recording
 from annotator.core.file_names import Filing
-from annotator.models import Participant, Recording, User
+from annotator.models import Member, Participant, Recording, User
 from annotator.models.withdrawals import Deletion
 
 
@@ -34,3 +35,15 @@ def change_participants(participants: Iterable[Participant], *, group: str, cons
     """What is left empty stays as each participant has it."""
     for one in participants:
         change_participant(one, group=group or one.group, consent=consent or one.consent, by=by)
+
+
+@transaction.atomic
+def give_role(members: Iterable[Member], role: str, *, by: User) -> None:
+    for member in members:
+        set_roles(member, {*member.roles, role}, by=by)
+
+
+@transaction.atomic
+def remove_members(members: Iterable[Member], *, by: User) -> None:
+    for member in members:
+        set_roles(member, [], by=by)

@@ -18,7 +18,8 @@ from annotator.actions.brow_imports import note_download, use_own_track
 from annotator.core.brows.detector import METHODS
 from annotator.formats.interval_files import SUFFIXES, interval_text
 from annotator.models import BrowMethod, Job, Member, Recording
-from annotator.pages.forms import Search, cleaned, page_of_rows, posted
+from annotator.pages.filters import recording_filters
+from annotator.pages.forms import cleaned, page_of_rows, posted
 from annotator.reports.brows import gain_rows, interval_sets, listed_videos
 
 FORMAT_NAMES = {"eaf": "ELAN", "textgrid": "Praat", "csv": "CSV"}
@@ -53,10 +54,10 @@ def eyebrows(request: HttpRequest, study_id: UUID) -> HttpResponse:
     # Jobs are read first, so that one that ends in between cannot leave the page without its result.
     refit = admin.study.jobs.filter(kind=Job.Kind.BROW_REFIT).last()
     suggesting = admin.study.jobs.filter(kind=Job.Kind.BROWS, state__in=Job.UNDER_WAY).exists()
-    setting, videos = BrowMethod.of(admin.study), listed_videos(admin)
-    search = cleaned(Search(request.GET))["q"]
-    for word in search.split():
-        videos = videos.filter(Q(file_name__icontains=word) | Q(participant__code__icontains=word))
+    setting, filters = (
+        BrowMethod.of(admin.study),
+        recording_filters(request, admin.study, admin.study.tasks.all()),
+    )
     context = {
         "member": admin,
         "tab": "eyebrows",
@@ -66,8 +67,8 @@ def eyebrows(request: HttpRequest, study_id: UUID) -> HttpResponse:
         "refitting": refit and refit.state in Job.UNDER_WAY,
         "gains": setting.proposal and gain_rows(setting.proposal),
         "suggesting": suggesting,
-        "search": search,
-        "page": page_of_rows(request, videos),
+        "filters": filters,
+        "page": page_of_rows(request, listed_videos(admin).filter(filters.condition())),
     }
     return render(request, "brows/study.html", context)
 

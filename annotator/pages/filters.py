@@ -1,6 +1,6 @@
 """The search and filters above a list, shown by templates/parts/filters.html."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +8,7 @@ from django import forms
 from django.db.models import Q
 from django.http import HttpRequest
 
-from annotator.models import Study
+from annotator.models import Study, Task
 from annotator.pages.forms import Search, cleaned
 
 
@@ -51,3 +51,19 @@ class Filters(Search):
             if chosen[name]
         ]
         return Q(*kept, *map(self.matching, chosen["q"].split()))
+
+
+def recording_filters(request: HttpRequest, study: Study, tasks: Iterable[Task], **more: Filter) -> Filters:
+    return Filters(
+        request,
+        "File, participant, group or task",
+        lambda word: (
+            Q(file_name__icontains=word)
+            | Q(participant__code__icontains=word)
+            | Q(participant__group__iexact=word)
+            | Q(task__code__iexact=word)
+        ),
+        of_group=group_filter(study, "participant__group"),
+        of_task=Filter.by_value("Task", "task__code", {task.code: task.code for task in tasks}),
+        **more,
+    )

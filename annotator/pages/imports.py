@@ -5,6 +5,7 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -28,6 +29,7 @@ class OptionsForm(forms.Form):
     )
     take_as = forms.ChoiceField(
         label="The landmarks and eyebrow events are",
+        help_text="Unless you choose, they are only a start.",
         choices=[
             ("pre-labels", "A start, for annotators to correct"),
             ("answers", "People’s finished answers, which count as gold and cannot be taken back"),
@@ -83,6 +85,10 @@ def import_files(request: HttpRequest, study_id: UUID) -> HttpResponse:
         try:
             options = form.options(report.get("example", ""), request.POST.getlist("role"))
             submit_import(admin, options, write="import" in request.POST)
+            if "import" in request.POST and current and Options(**current.options) != options:
+                messages.info(
+                    request, "Your choices change what would happen. Look it over, then press Import."
+                )
             return redirect("import", study_id)
         except BadInput as error:
             form.add_error(None, str(error))

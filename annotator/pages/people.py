@@ -4,7 +4,7 @@ from uuid import UUID
 
 from django import forms
 from django.contrib import messages
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -12,19 +12,27 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from annotator.access import accounts, scope, sessions
+from annotator.actions.bulk import give_role, remove_members
 from annotator.actions.credentials import drop_two_factor, require_two_factor
 from annotator.actions.links import invite, issue_reset, revoke_invitation
 from annotator.actions.people import set_roles
+from annotator.core.errors import BadInput
 from annotator.models import Member
 from annotator.models.people import ROLES
 from annotator.pages.entrance import address_for_others, sign_in_again
-from annotator.pages.forms import cleaned, posted
+from annotator.pages.filters import Filter, Filters
+from annotator.pages.forms import cleaned, page_of_rows, posted, ticked
+from annotator.reports.setup import next_step
 
 ROLE_CHOICES = [(role, role.capitalize()) for role in ROLES]
 
 
 class RolesForm(forms.Form):
     roles = forms.MultipleChoiceField(choices=ROLE_CHOICES, required=False)
+
+
+class RoleForm(forms.Form):
+    role = forms.ChoiceField(choices=ROLE_CHOICES, error_messages={"required": "Choose one to give."})
 
 
 class InvitationForm(forms.Form):
@@ -44,9 +52,15 @@ def _page(
     invitations = scope.managed_invitations(request.user).filter(
         study=admin.study, expires_at__gt=timezone.now()
     )
+    filters = Filters(
+        request,
+        "Name or user name",
+        lambda word: Q(user__name__icontains=word) | Q(user__username__icontains=word),
+        with_role=Filter("Role", {role: (label, Q(**{f"is_{role}": True})) for role, label in ROLE_CHOICES}),
+    )
     members = (
         scope.managed_members(request.user)
-        .filter(study=admin.study)
+        .filter(filters.condition(), study=admin.study)
         .annotate(
             uses_two_factor=Exists(accounts.uses_two_factor(OuterRef("user"))),
             may_reset=Exists(accounts.resettable_members(request.user).filter(pk=OuterRef("pk"))),
@@ -57,7 +71,9 @@ def _page(
         "tab": "people",
         "form": form,
         "link": link,
-        "members": members,
+        "filters": filters,
+        "page": page_of_rows(request, members.order_by("number")),
+        "step": next_step(admin),
         "invitations": invitations.order_by("created_at"),
         "roles": ROLE_CHOICES,
         "admin_uses_two_factor": accounts.uses_two_factor(admin.user).exists(),
@@ -119,6 +135,22 @@ def roles(request: HttpRequest, member_id: UUID) -> HttpResponse:
     if member.user == request.user and not member.is_admin:
         return redirect("home")
     return redirect("people", member.study_id)
+
+
+@require_POST
+def change_ticked(request: HttpRequest, study_id: UUID) -> HttpResponse:
+    admin = scope.as_admin(request.user, study_id)
+    chosen = ticked(request, scope.managed_members(request.user).filter(study=admin.study))
+    if "remove" not in request.POST:
+        role = cleaned(RoleForm(request.POST))["role"]
+        give_role(chosen, role, by=admin.user)
+        messages.success(request, f"Everyone you ticked is now {role}, too.")
+    elif admin in chosen:
+        raise BadInput("Nobody was removed, because you are among the ticked.")
+    else:
+        remove_members(chosen, by=admin.user)
+        messages.success(request, "Everyone you ticked has left the study; their submitted work stays.")
+    return redirect(reverse("people", args=[study_id], query=request.GET))
 
 
 @require_POST

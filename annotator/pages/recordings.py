@@ -21,7 +21,7 @@ from annotator.actions.recordings import delete_recording
 from annotator.core.errors import BadInput
 from annotator.core.file_names import Filing
 from annotator.models import Job, KeyFrame, Member, Motion, Recording, Task
-from annotator.pages.filters import Filter, Filters, group_filter
+from annotator.pages.filters import Filter, Filters, recording_filters
 from annotator.pages.forms import cleaned, news_for_the_page, page_of_rows, ticked
 from annotator.reports.participants import group_names
 from annotator.reports.progress import job_list
@@ -66,7 +66,7 @@ def _context(admin: Member) -> dict[str, Any]:
         "unfiled": unfiled_count(study),
         "waiting": waiting_for_review(study).count(),
         "first_waiting": waiting_for_review(study).first(),
-        "step": next_step(study),
+        "step": next_step(admin),
     }
 
 
@@ -76,19 +76,7 @@ def _filters(request: HttpRequest, admin: Member, tasks: list[Task]) -> Filters:
         "task": ("A task", Q(task=None)),
         "check": ("A check", Q(motion__confirmed=False) & ~Q(motion__doubts=[])),
     }
-    return Filters(
-        request,
-        "File, participant, group or task",
-        lambda word: (
-            Q(file_name__icontains=word)
-            | Q(participant__code__icontains=word)
-            | Q(participant__group__iexact=word)
-            | Q(task__code__iexact=word)
-        ),
-        of_group=group_filter(admin.study, "participant__group"),
-        of_task=Filter.by_value("Task", "task__code", {task.code: task.code for task in tasks}),
-        needs=Filter("Needs", needs),
-    )
+    return recording_filters(request, admin.study, tasks, needs=Filter("Needs", needs))
 
 
 def recording_list(request: HttpRequest, study_id: UUID) -> HttpResponse:

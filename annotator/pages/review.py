@@ -45,7 +45,7 @@ def queue(request: HttpRequest, study_id: UUID) -> HttpResponse:
     # Asked first, so that a job which ends meanwhile still reloads the page.
     filling = _filling(member)
     backlogs = review_queue.backlogs(member)
-    kinds = [backlog.kind for backlog in sorted(backlogs, key=lambda backlog: not backlog.for_me)]
+    kinds = [one.kind for one in sorted(backlogs, key=lambda one: (not one.for_me, not one.waiting))]
     context = {"member": member, "tab": "review", "backlogs": backlogs, "filling": filling}
     context["user_key"] = member.user.key
     if kinds:

@@ -42,7 +42,7 @@ def home(request: HttpRequest) -> HttpResponse:
     may_create = scope.signed_in(request.user).creates_studies
     if len(members) == 1 and "all" not in request.GET and not may_create:
         return redirect("overview", members[0].study_id)
-    steps = [(member, setup.next_step(member.study) if member.is_admin else None) for member in members]
+    steps = [(member, setup.next_step(member) if member.is_admin else None) for member in members]
     context = {"steps": steps, "has_deleted": undoable(request.user).exists()}
     context["only_the_demo"] = may_create and {member.study.synthetic for member in members} == {True}
     return render(request, "study/list.html", context)
@@ -68,7 +68,7 @@ def _status(admin: Member) -> dict[str, Any]:
     study = admin.study
     return {
         "member": admin,
-        "step": setup.next_step(study),
+        "step": setup.next_step(admin),
         "trouble": setup.engine_trouble(study),
         "jobs": job_list(study),
         "progress": progress_of(study.assignments.all()),

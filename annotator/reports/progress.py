@@ -102,6 +102,10 @@ class JobList:
     under_way: list[Job]
     more_waiting: int
 
+    @property
+    def can_be_retried(self) -> bool:
+        return any(job.state == Job.State.FAILED for job in self.troubled)
+
 
 def job_list(study: Study) -> JobList:
     jobs = study.jobs.select_related("recording")

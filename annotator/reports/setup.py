@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
 
 from annotator.access.review import wanting_review
 from annotator.access.scope import REVIEWS
-from annotator.models import Assignment, Job, KeyFrame, Plan, Recording, Revision, Study
+from annotator.models import Assignment, Job, KeyFrame, Member, Plan, Recording, Revision, Study
 from annotator.reports.engines import study_engine
 
 
@@ -32,7 +33,8 @@ class Step:
     route: str
 
 
-def next_step(study: Study) -> Step:
+def next_step(admin: Member) -> Step:
+    study = admin.study
     if not study.recordings.exists():
         if study.jobs.filter(state__in=Job.UNDER_WAY, kind__in=[Job.Kind.INGEST, Job.Kind.DEMO]).exists():
             return Step(
@@ -45,18 +47,37 @@ def next_step(study: Study) -> Step:
     if waiting_for_review(study).exists():
         why = "The repetitions in some recordings are unsure, and their landmark work waits for you."
         return Step("Check the proposed key frames", why, "Go to recordings", "recordings")
+    return _handing_out(study) or _finishing(admin)
+
+
+def _handing_out(study: Study) -> Step | None:
     workers = study.members.filter(Q(is_annotator=True) | Q(is_clinician=True))
     if not workers.exists():
+        if study.invitations.filter(used_at=None, expires_at__gt=timezone.now()).exists():
+            why = "Send each of them their link. You can plan the work once they have used it."
+            return Step("Waiting for people to join", why, "See who is invited", "people")
+        # A study whose answers were all imported, or are all in, needs nobody.
+        answered = Assignment.objects.filter(recording=OuterRef("pk"), submission__isnull=False)
+        if not study.recordings.filter(~Exists(answered)).exists():
+            return None
         why = "Agreement needs two annotators for landmarks and two clinicians for ratings. You can be one."
         return Step("Invite annotators and clinicians", why, "Invite people", "people")
-    if not study.assignments.exists():
-        return Step(
-            "Hand out the work", "You see who gets what before anything is created.", "Plan the work", "plan"
-        )
-    plan = Plan.objects.filter(study=study).first()
-    if plan and (idle := workers.exclude(assignments__isnull=False).select_related("user").first()):
+    if not study.assignments.exclude(REVIEWS | Q(start=Assignment.Start.IMPORTED)).exists():
+        why = "You see who gets what before anything is created."
+        return Step("Hand out the work", why, "Plan the work", "plan")
+    is_planned = Plan.objects.filter(study=study).exists()
+    if is_planned and (idle := workers.exclude(assignments__isnull=False).select_related("user").first()):
         return Step(f"{idle.user} has no work yet", "Add them to the plan.", "Change the plan", "plan")
-    if study.assignments.filter(~REVIEWS, state=Assignment.State.OPEN).exists():
+    return None
+
+
+def _finishing(admin: Member) -> Step:
+    study = admin.study
+    unfinished = study.assignments.filter(~REVIEWS, state=Assignment.State.OPEN)
+    if unfinished.filter(member=admin).exists():
+        why = "Others' answers to an item stay out of your figures until you have given your own."
+        return Step("You have work of your own", why, "Go to my work", "work-list")
+    if unfinished.exists():
         why = "The figures are brought up to date with every submission."
         return Step("Work is under way", why, "See agreement", "agreement")
     if any(

@@ -83,6 +83,8 @@ def test_ticked_recordings_are_filed_and_deleted_together(recordings_page):
     page.get_by_label("Tick all on this page").press("Space")
     page.get_by_label("Tick b").press("Space")
     expect(bar).to_contain_text("2 ticked")
+    page.keyboard.press("Enter")
+    expect(bar.get_by_label("Participant")).to_be_focused()
     bar.get_by_label("Task").select_option("OPEN")
     bar.get_by_label("Visit").press("Enter")
 

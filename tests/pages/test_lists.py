@@ -2,7 +2,11 @@
 
 import pytest
 
+from annotator.actions.jobs import queue_job
+from annotator.actions.links import invite
+from annotator.actions.people import set_roles
 from annotator.actions.releases import freeze_release
+from annotator.models import Job
 from tests.support import studies as make
 from tests.support.review import Desk, answer_item, face
 
@@ -44,6 +48,57 @@ def test_the_next_step_leads_from_the_last_answer_to_a_release(study, admin):
     assert step() == "freeze-release"
     freeze_release(study, "v1", by=None)
     assert step() == "export"
+
+
+def test_imported_answers_do_not_pass_for_work_that_was_handed_out(study, admin):
+    key_frame, head = make.add_key_frame(make.add_recording(study)), make.admin_of(study)
+    outsider = make.make_member(study, "annotator")
+    make.submit(make.assign(outsider, key_frame), face(key_frame))
+    study.assignments.update(start="imported")
+    set_roles(outsider, [], by=None)
+
+    def step():
+        return admin.get(f"/studies/{study.pk}/").context["step"].title
+
+    assert step() == "All work is submitted"
+    unanswered = make.add_recording(study)
+    assert step() == "Invite annotators and clinicians"
+    invite(study, "Ada", ["clinician"], by=head.user)
+    assert step() == "Waiting for people to join"
+    set_roles(head, ["admin", "clinician"], by=None)
+    assert step() == "Hand out the work"
+    make.assign(head, unanswered)
+    assert step() == "You have work of your own"
+
+
+def test_people_are_found_and_given_a_role_or_removed_together(study, admin):
+    ada, ben = (make.make_member(study, "clinician", user=make.make_user(name)) for name in ("Ada", "Ben"))
+
+    def post(*members, **fields):
+        admin.post(f"/studies/{study.pk}/people/change/", {"ticked": [one.pk for one in members], **fields})
+
+    post(ada, ben, role="reviewer")
+    assert [one.roles for one in listed(admin, study, "people", with_role="reviewer")] == [
+        ["clinician", "reviewer"]
+    ] * 2
+    post(ada, make.admin_of(study), remove="")
+    assert listed(admin, study, "people", q="ADA") == [ada]
+    post(ada, ben, remove="")
+    assert listed(admin, study, "people") == [make.admin_of(study)]
+
+
+def test_failed_jobs_are_tried_again_or_dismissed_together(study, admin):
+    for kind in (Job.Kind.AGREEMENT, Job.Kind.REVIEW, Job.Kind.LEARN):
+        queue_job(kind, study)
+    study.jobs.update(state=Job.State.FAILED)
+    *shown, later = study.jobs.values_list("pk", flat=True)
+    path = f"/studies/{study.pk}/jobs/change/"
+
+    admin.post(path, {"ticked": shown, "retry": ""})
+    assert study.jobs.filter(state=Job.State.QUEUED).count() == 2
+    study.jobs.update(state=Job.State.FAILED)
+    admin.post(path, {"ticked": shown})
+    assert study.jobs.get().pk == later
 
 
 def test_recordings_and_participants_are_found_by_words_and_filters(study, admin):

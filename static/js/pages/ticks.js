@@ -1,4 +1,4 @@
-/** Tick boxes in a list, and the bar #bulk that acts on the ticked rows. Shift ticks a range. */
+/** Tick boxes in a list, and the bar #bulk that acts on the ticked rows. Shift ticks a range; Enter goes to the bar. */
 
 import { byId, setText } from "../shared/dom.js";
 
@@ -33,6 +33,13 @@ document.addEventListener("click", ({ target, shiftKey }) => {
   }
   show();
   target.scrollIntoView({ block: "nearest" });
+});
+
+document.addEventListener("keydown", (event) => {
+  if (!(event.key === "Enter" && event.target instanceof HTMLElement && event.target.closest(".tick"))) return;
+  // The browser would send the bar's form unseen.
+  event.preventDefault();
+  /** @type {HTMLElement} */ (bar.querySelector("label > *")).focus();
 });
 
 document.addEventListener("htmx:afterSettle", show);
