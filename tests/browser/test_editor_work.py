@@ -142,8 +142,8 @@ def test_going_through_the_list_and_back(edit):
     assert changed(before, editor.points) == [5]
     editor.press("Enter")
     editor.shows(second).press("n")
-    editor.shows(third).press("Enter")
-    editor.shows(second).press("Enter")
+    editor.shows(third).submit()
+    editor.shows(second).submit()
     expect(page.get_by_role("link", name="Back to my work")).to_be_visible()
 
     assert set(Assignment.objects.values_list("state", flat=True)) == {"submitted"}
@@ -222,7 +222,7 @@ def test_a_calibration_face_stays_and_shows_colleagues_answers_once_submitted(ed
     editor.press("Enter")
     editor.expect_situation("colleagues' answers are dashed")
     assert editor.pixel("overlay", halfway)[3] > 0
-    editor.press("Enter")
+    editor.submit()
     editor.shows(following)
 
 

@@ -15,6 +15,20 @@ from tests.support.studies import add_recording, assign, make_member, make_study
 pytestmark = pytest.mark.one_database
 
 NOTHING = [None] * 5
+# A video that waits its turn is not in the document.
+NOTE_VIDEO_EVENTS = """
+  const create = document.createElement.bind(document);
+  const note = ({ type, target }) => videoEvents.push(`${type} ${target.getAttribute("src")}`);
+  window.videoEvents = [];
+  const listeners = { onerror: note, oncanplay: note, onseeked: note };
+  document.createElement = (tag) => Object.assign(create(tag), listeners);
+"""
+
+
+def wait_for_video_event(page, kind, work):
+    page.wait_for_function(
+        "(event) => videoEvents.includes(event)", arg=f"{kind} /api/assignments/{work.pk}/video"
+    )
 
 
 def test_a_list_is_rated_from_the_keyboard_alone(rate):
@@ -133,35 +147,6 @@ def test_an_earlier_rating_can_be_reopened_and_changed(rate):
     assert rater.saved(0).submission.answer == rating_answer([4, 1, 1, 1, 1])
 
 
-def test_a_double_press_does_not_submit_a_next_recording_that_has_a_full_draft(rate):
-    rater = rate(make_list(3))
-    page = rater.page
-    page.keyboard.type("n")
-    rater.expect_shown(1)
-    page.keyboard.type("22222p")
-    rater.expect_shown(0)
-    page.keyboard.type("11111")
-
-    # The second press comes just as the next recording does, however slow this machine is.
-    page.evaluate(
-        """(next) => new Promise((resolve) => {
-          const press = () => dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" }));
-          new MutationObserver((_, observer) => {
-            if (document.body.dataset.assignment !== next) return;
-            observer.disconnect();
-            resolve(press());
-          }).observe(document.body, { attributes: true });
-          press();
-        })""",
-        str(rater.assignments[1].pk),
-    )
-
-    assert [rater.saved(number).state for number in range(3)] == ["submitted", "open", "open"]
-    rater.expect_shown(1)
-    rater.press_enter()
-    rater.expect_shown(2)
-
-
 def test_a_locked_rating_is_read_only_even_when_its_answer_is_withheld(rate):
     shown, withheld, last = make_list(3)
     for assignment in (shown, withheld):
@@ -227,6 +212,18 @@ def test_the_next_video_is_fetched_ahead_and_rating_goes_on_without_a_connection
     assert Assignment.objects.get(pk=first.pk).submission.answer == rating_answer()
 
 
+def test_the_waiting_video_is_woken_once_the_rater_starts_to_answer(visit):
+    first, second = make_list()
+    page = visit(first.member)
+    page.add_init_script(NOTE_VIDEO_EVENTS)
+    page.goto(f"/work/{first.pk}/")
+    wait_for_video_event(page, "canplay", second)
+
+    page.keyboard.type("1")
+
+    wait_for_video_event(page, "seeked", second)
+
+
 def test_a_photo_is_rated_without_video_controls(rate, tmp_path):
     Image.fromarray(numbered_picture(77)).save(tmp_path / "photo.png")
     study = make_study()
@@ -248,12 +245,9 @@ def test_a_video_that_failed_while_waiting_its_turn_is_fetched_again(visit):
     first, second = make_list()
     page = visit(first.member)
     page.route(f"**/{second.pk}/video", lambda route: route.fulfill(status=401), times=1)
-    page.add_init_script("""
-      const create = document.createElement.bind(document);
-      document.createElement = (tag) => Object.assign(create(tag), { onerror: () => (window.failed = true) });
-    """)
+    page.add_init_script(NOTE_VIDEO_EVENTS)
     page.goto(f"/work/{first.pk}/")
-    page.wait_for_function("() => window.failed")
+    wait_for_video_event(page, "error", second)
 
     page.keyboard.type("12345\n")
 

@@ -26,7 +26,7 @@ def begin(visit, study):
 def go_on(tool):
     """Presses Enter, and waits for the next item or the end."""
     shown = tool.page.get_attribute("body", "data-assignment")
-    tool.press("Enter")
+    tool.submit()
     arrived = f"body:not([data-assignment=''], [data-assignment='{shown}']), #finished-saved:visible"
     expect(tool.page.locator(arrived)).to_have_count(1)
 

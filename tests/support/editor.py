@@ -62,6 +62,11 @@ class EditorPage:
         for key in keys:
             self.page.keyboard.press(key)
 
+    def submit(self):
+        """Presses Enter as a separate press, not the second half of a double one."""
+        expect(self.page.locator("[data-command=submit]")).to_be_enabled()
+        self.press("Enter")
+
     def stroke(self, *places, release=True):
         first, *rest = (np.asarray(place, float).tolist() for place in places)
         self.page.mouse.move(*first)

@@ -1,15 +1,12 @@
 /** The task's movement through the recording, with its repetitions, key frames and trim. A click goes there. */
 
-const SVG = "http://www.w3.org/2000/svg";
+import { makeShape } from "../shared/dom.js";
+
 const HEIGHT = 100;
 const MARGIN = 10;
 
 /** @param {string} className */
-function path(className) {
-  const element = document.createElementNS(SVG, "path");
-  element.classList.add(className);
-  return element;
-}
+const path = (className) => makeShape("path", { class: className });
 
 export class Curve {
   #paths = { repetitions: path("repetitions"), line: path("line"), frames: path("frames"), cut: path("cut"), playhead: path("playhead") };

@@ -1,10 +1,10 @@
 /** A pre-label's points, drawn over a picture of any size. */
 
-const SVG = "http://www.w3.org/2000/svg";
+import { makeShape } from "../shared/dom.js";
 
 export class Dots {
-  element = document.createElementNS(SVG, "svg");
-  #path = document.createElementNS(SVG, "path");
+  element = makeShape("svg", { class: "dots", "aria-hidden": "true" });
+  #path = makeShape("path");
   /** @type {number[][] | null} */
   #points = null;
 
@@ -12,8 +12,6 @@ export class Dots {
   constructor({ width, height }) {
     // (0, 0) is the centre of the first pixel.
     this.element.setAttribute("viewBox", `-0.5 -0.5 ${width} ${height}`);
-    this.element.classList.add("dots");
-    this.element.ariaHidden = "true";
     this.element.append(this.#path);
   }
 

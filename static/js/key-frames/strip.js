@@ -1,6 +1,6 @@
 /** The chosen frames: a card each in the strip, and a mark each on the scrubber. */
 
-import { byId, make, setText } from "../shared/dom.js";
+import { byId, leavingFocus, make, setText } from "../shared/dom.js";
 import { framePicture } from "../shared/player-framing.js";
 import { Dots } from "./dots.js";
 
@@ -38,9 +38,7 @@ class Card {
     this.preLabel = make("span", { className: "muted" });
     this.phase = make("b");
     const title = make("span", {}, `Frame ${frame} · ${time_s.toFixed(1)} s`);
-    this.element = make("li", {}, go, this.remove, this.started, this.phase, title, this.preLabel);
-    // A click leaves the focus where it was, so that Space still plays.
-    this.element.addEventListener("mousedown", (event) => event.preventDefault());
+    this.element = leavingFocus(make("li", {}, go, this.remove, this.started, this.phase, title, this.preLabel));
     this.mark = make("span");
     this.mark.style.left = `${(100 * frame) / Math.max(1, recording.frame_count - 1)}%`;
   }

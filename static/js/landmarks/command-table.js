@@ -1,6 +1,7 @@
 /** Every command of the landmark editor. Keys, buttons and the help sheet all read this table. */
 
 import { byId } from "../shared/dom.js";
+import { listCommands } from "../shared/list-commands.js";
 import { holdsAll, mapped, toggled, withPlaces } from "./answer.js";
 import { closed, slid, spacedEvenly } from "./contours.js";
 import { ALL_POINTS, POINT_COUNT } from "./face-model.js";
@@ -34,15 +35,12 @@ function switching({ switches }, name) {
  */
 function work(editor) {
   const { session } = editor;
-  const shown = () => session.current !== null;
   const startOver = (/** @type {boolean} */ carry) => {
     editor.commit((carry && editor.starts.carried) || editor.starts.proposed);
     editor.showFace();
   };
   return {
-    submit: { label: "Submit and next", keys: ["Enter"], singleClick: true, enabled: shown, run: () => session.submit(editor.answer) },
-    previous: { label: "Previous", keys: ["p", "PageUp"], enabled: () => session.hasPrevious, run: () => session.previous() },
-    skip: { label: "Skip for now", keys: ["n", "PageDown"], enabled: () => Boolean(session.current?.next), run: () => session.next() },
+    ...listCommands(session, { submit: () => session.submit(editor.answer) }),
     undo: { label: "Undo", keys: ["Mod+z"], repeats: true, enabled: () => editor.editable && editor.history.past.length > 0, run: () => editor.travel("undo") },
     redo: {
       label: "Redo",

@@ -1,5 +1,7 @@
 /** What /api/face-model/ says about faces in general. */
 
+import { download, pause } from "../shared/api.js";
+
 /**
  * @typedef {{key: string, name: string, points: number[]}} Part
  * @typedef {{slack: number, row_steps: number[], factor: string}} PackedPrior
@@ -34,11 +36,8 @@ export function partOf(model, index) {
  */
 export async function loadFaceModel() {
   for (;;) {
-    // A plain fetch, so that it matches the page's preload.
-    const model = await fetch("/api/face-model/")
-      .then((response) => (response.ok ? response.json() : null))
-      .catch(() => null);
+    const model = await download("/api/face-model/", (response) => response.json()).catch(() => null);
     if (model) return model;
-    await new Promise((resolve) => setTimeout(resolve, 2000));
+    await pause(2000);
   }
 }

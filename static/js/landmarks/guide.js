@@ -1,19 +1,9 @@
 /** The small face in the panel: where the point in question belongs, and what it is called. */
 
-import { byId, setText } from "../shared/dom.js";
+import { byId, makeShape, setText } from "../shared/dom.js";
 import { holdsAll } from "./answer.js";
 import { ALL_POINTS } from "./face-model.js";
 import { distance } from "./geometry.js";
-
-/**
- * @param {string} tag
- * @param {Record<string, string | number>} attributes
- */
-function shape(tag, attributes) {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
-  return element;
-}
 
 export class Guide {
   /** @param {import("./editor.js").Editor} editor */
@@ -21,8 +11,8 @@ export class Guide {
     this.editor = editor;
     const { mean_shape: points, contours } = editor.model;
     const face = byId("guide-face", SVGGElement);
-    this.dots = points.map(([cx, cy]) => shape("circle", { cx, cy, r: 0.011 }));
-    face.append(...contours.map((contour) => shape("polyline", { points: contour.map((index) => points[index]).join(" ") })), ...this.dots);
+    this.dots = points.map(([cx, cy]) => makeShape("circle", { cx, cy, r: 0.011 }));
+    face.append(...contours.map((contour) => makeShape("polyline", { points: contour.map((index) => points[index]).join(" ") })), ...this.dots);
     face.ownerSVGElement?.addEventListener("click", (event) => {
       const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(face.getScreenCTM()?.inverse());
       const gaps = points.map((point) => distance(point, [x, y]));

@@ -1,11 +1,11 @@
 /** Everything around the stage: what to do now, hints, the parts, the picture's controls. */
 
-import { byId, make, setText } from "../shared/dom.js";
+import { freshContext } from "../shared/canvas.js";
+import { byId, leavingFocus, make, setText } from "../shared/dom.js";
 import { holdsAll } from "./answer.js";
 import { Guide } from "./guide.js";
 import { drawMark } from "./overlay.js";
 import { hintsFor } from "./plausibility.js";
-import { freshContext } from "./view.js";
 
 /** @typedef {import("./editor.js").Editor} Editor */
 
@@ -16,6 +16,7 @@ import { freshContext } from "./view.js";
  */
 function situation({ session, picture, answer, guided, model, starts, switches }) {
   const { state, calibration, answer: saved, feedback, review } = session.current ?? {};
+  if (picture.failure) return [`That picture could not be loaded. ${picture.failure}`, true];
   if (picture.offset) {
     const frames = Math.abs(picture.shownOffset);
     const place = `${frames} ${frames === 1 ? "frame" : "frames"} ${picture.shownOffset < 0 ? "earlier" : "later"}`;
@@ -61,15 +62,13 @@ export class Panel {
   }
 
   render() {
-    const { answer, model, picture, session, guided, view, starts } = this.editor;
+    const { answer, model, picture, guided, view, starts } = this.editor;
     this.guide.render();
     this.partButtons.forEach((button, index) => button.classList.toggle("confirmed", holdsAll(answer.pinned, model.parts[index].points)));
     const [text, unusual] = situation(this.editor);
     setText(byId("situation"), text);
     byId("situation").classList.toggle("unusual", unusual);
     setText(byId("guided-label"), guided ? "Confirm part" : "Guided pass");
-    const { state, calibration } = session.current ?? { state: "open" };
-    setText(byId("submit-label"), state !== "open" ? "Next" : calibration ? "Submit and compare" : "Submit and next");
     setText(byId("zoom"), `${Math.round(view.zoom * 100)}%`);
     byId("carry").hidden = !starts.carried;
 
@@ -90,7 +89,7 @@ export class Panel {
         editor.zoomTo(points, 0.5);
         editor.goTo(points.slice(0, 1));
       };
-      return make("button", { type: "button", className: "small", title: "Show me", onclick, onmousedown: (event) => event.preventDefault() }, text);
+      return leavingFocus(make("button", { type: "button", className: "small", title: "Show me", onclick }, text));
     });
     byId("hints").replaceChildren(...buttons);
   }

@@ -1,6 +1,6 @@
 /** The picture under the points: the key frame or one of its neighbours, with its tone adjusted. */
 
-import { ApiError } from "../shared/api.js";
+import { download } from "../shared/api.js";
 import { clamp } from "./geometry.js";
 
 /**
@@ -13,9 +13,7 @@ import { clamp } from "./geometry.js";
  * @param {string} url
  */
 export async function loadBitmap(url) {
-  const response = await fetch(url).catch(() => Promise.reject(new ApiError(0)));
-  if (!response.ok) throw new ApiError(response.status, await response.json().catch(() => ({})));
-  return createImageBitmap(await response.blob());
+  return createImageBitmap(await download(url, (response) => response.blob()));
 }
 
 /**
@@ -51,6 +49,8 @@ export class Picture {
   /** @type {Map<number, ImageBitmap>} */
   #frames = new Map();
   #loading = false;
+  /** Why the frame or the depth that was last asked for is not shown. */
+  failure = "";
   showsDepth = false;
   /** @type {ImageBitmap | null} */
   #depth = null;
@@ -74,14 +74,16 @@ export class Picture {
     this.offset = this.shownOffset = 0;
     this.#depth?.close();
     this.#depth = null;
+    this.failure = "";
     this.showsDepth = false;
   }
 
   async toggleDepth() {
     const { source } = this;
     this.showsDepth = !this.showsDepth;
+    this.failure = "";
     if (this.showsDepth && !this.#depth && source.depth_url) {
-      const bitmap = await loadBitmap(source.depth_url).catch(() => null);
+      const bitmap = await this.#fetch(source.depth_url);
       if (source !== this.source) return;
       this.#depth = bitmap;
       this.showsDepth &&= bitmap !== null;
@@ -99,10 +101,8 @@ export class Picture {
 
   /** @param {number} offset */
   scrubTo(offset) {
-    this.offset = clamp(offset, -this.source.frames_before, this.source.frames_after) || 0;
-    if (this.#frames.has(this.offset)) this.#showFrame(this.offset);
-    else this.#load();
-    this.changed();
+    this.failure = "";
+    this.#goTo(offset);
   }
 
   /** The same object for as long as the pixels are the same. */
@@ -124,6 +124,14 @@ export class Picture {
   }
 
   /** @param {number} offset */
+  #goTo(offset) {
+    this.offset = clamp(offset, -this.source.frames_before, this.source.frames_after) || 0;
+    if (this.#frames.has(this.offset)) this.#showFrame(this.offset);
+    else this.#load();
+    this.changed();
+  }
+
+  /** @param {number} offset */
   #showFrame(offset) {
     if (offset !== this.shownOffset) this.#image = undefined;
     this.shownOffset = offset;
@@ -134,13 +142,22 @@ export class Picture {
     if (this.#loading) return;
     this.#loading = true;
     const [frames, offset] = [this.#frames, this.offset];
-    const bitmap = await loadBitmap(`${this.source.image_url}?offset=${offset}`).catch(() => null);
+    const bitmap = await this.#fetch(`${this.source.image_url}?offset=${offset}`);
     this.#loading = false;
     if (bitmap) frames.set(offset, bitmap);
     if (frames === this.#frames && this.offset) {
       if (bitmap) this.#showFrame(offset);
       else this.offset = this.shownOffset;
     }
-    this.scrubTo(this.offset);
+    this.#goTo(this.offset);
+  }
+
+  /** @param {string} url */
+  #fetch(url) {
+    const { source } = this;
+    return loadBitmap(url).catch((error) => {
+      if (source === this.source) this.failure = error.message;
+      return null;
+    });
   }
 }

@@ -1,5 +1,6 @@
 /** Puts the landmark editor together, and draws it at most once a frame. */
 
+import { changeDetector, freshContext } from "../shared/canvas.js";
 import { Commands } from "../shared/commands.js";
 import { byId } from "../shared/dom.js";
 import { Session } from "../shared/session.js";
@@ -11,7 +12,6 @@ import { drawOverlay } from "./overlay.js";
 import { Panel } from "./panel.js";
 import { loadBitmap } from "./picture.js";
 import { Pointer } from "./pointer.js";
-import { freshContext } from "./view.js";
 
 /**
  * @typedef {Record<string, import("../shared/commands.js").Command>} Table
@@ -22,8 +22,7 @@ import { freshContext } from "./view.js";
 export async function startEditor(add) {
   const [frameCanvas, overlayCanvas] = ["frame", "overlay"].map((id) => byId(id, HTMLCanvasElement));
   let requested = 0;
-  /** What the lower canvas was last drawn from. @type {unknown[]} */
-  let frameDrawn = [];
+  const frameChanged = changeDetector();
 
   function changed() {
     requested ||= requestAnimationFrame(draw);
@@ -35,9 +34,9 @@ export async function startEditor(add) {
     commands.refresh();
     if (!session.current) return;
     const { view, picture } = editor;
-    const frame = [picture.image, view.zoom, ...view.centre, view.width, view.height, devicePixelRatio];
-    if (frame.some((value, index) => value !== frameDrawn[index])) picture.draw(freshContext(frameCanvas, view), view);
-    frameDrawn = frame;
+    if (frameChanged(picture.image, view.zoom, ...view.centre, view.width, view.height, devicePixelRatio)) {
+      picture.draw(freshContext(frameCanvas, view), view);
+    }
     drawOverlay(freshContext(overlayCanvas, view), editor);
     overlayCanvas.classList.toggle("dragging", editor.magnified !== null);
     panel.render();

@@ -78,17 +78,3 @@ export class View {
     this.#fitted = null;
   }
 }
-
-/**
- * Sizes a canvas to the screen's own pixels, clears it, and returns a context that counts in CSS pixels.
- * @param {HTMLCanvasElement} canvas
- * @param {{width: number, height: number}} size
- */
-export function freshContext(canvas, size) {
-  const [width, height] = [size.width, size.height].map((side) => Math.round(side * devicePixelRatio));
-  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  context.setTransform(width / size.width, 0, 0, height / size.height, 0, 0);
-  context.clearRect(0, 0, size.width, size.height);
-  return context;
-}

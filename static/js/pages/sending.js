@@ -1,6 +1,6 @@
 /** Sends files in pieces. What has arrived stays on the server, so nothing is sent twice. */
 
-import { ApiError, csrfToken, request } from "../shared/api.js";
+import { ApiError, csrfToken, pause, request } from "../shared/api.js";
 
 const PIECE_BYTES = 8 * 2 ** 20;
 const OFFERS_AT_ONCE = 500;
@@ -25,7 +25,7 @@ async function persistently(attempt) {
       if (error.status === 429) pauseMs = RATE_PERIOD_MS;
       else if ((error.status && error.status < 500) || error.status === 507) throw error;
     }
-    await new Promise((resolve) => setTimeout(resolve, pauseMs));
+    await pause(pauseMs);
   }
   return attempt();
 }

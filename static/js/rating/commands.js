@@ -1,14 +1,14 @@
 /** The rating tool's rows of the command table. */
 
+import { listCommands } from "../shared/list-commands.js";
 import { announce } from "./form.js";
 
 /**
  * @param {import("./form.js").Form} form
  * @param {import("../shared/session.js").Session<import("../shared/player-clip.js").Clip>} session
- * @param {{hold: () => void, isHeld: () => boolean}} doublePress
  * @returns {Record<string, import("../shared/commands.js").Command>}
  */
-export function ratingCommands(form, session, doublePress) {
+export function ratingCommands(form, session) {
   const { levels } = form.sheet.scale;
   const editing = { group: "Rating", enabled: () => session.editable };
   const scoring = { group: "Rating", enabled: () => session.editable && form.scorable };
@@ -17,20 +17,13 @@ export function ratingCommands(form, session, doublePress) {
   const move = (by) => ({ ...looking, repeats: true, run: () => form.moveTo(form.sheet.cursor + by) });
   /** @param {"undo" | "redo"} direction */
   const travel = (direction) => {
-    form.edit(() => form.sheet[direction]());
+    form.edit(() => form.sheet.history[direction]());
     form.moveTo(form.sheet.cursor);
     announce(direction === "undo" ? "Undone" : "Redone");
   };
-  const submitting = {
-    group: "Your list",
-    enabled: () => session.current !== null && !doublePress.isHeld(),
-    run: () => {
-      if (session.editable && !form.sheet.complete) return form.showWhatIsMissing();
-      doublePress.hold();
-      if (session.editable) session.submit(form.sheet.answer);
-      else session.next();
-    },
-  };
+  const list = listCommands(session, {
+    submit: () => (session.editable && !form.sheet.complete ? form.showWhatIsMissing() : session.submit(form.sheet.answer)),
+  });
 
   return {
     score: {
@@ -62,32 +55,17 @@ export function ratingCommands(form, session, doublePress) {
       group: "Rating",
       label: "Undo",
       keys: ["Mod+z", "Backspace"],
-      enabled: () => session.editable && form.sheet.canUndo,
+      enabled: () => session.editable && form.sheet.history.past.length > 0,
       run: () => travel("undo"),
     },
     redo: {
       group: "Rating",
       label: "Redo",
       keys: ["Mod+Shift+z", "Mod+y"],
-      enabled: () => session.editable && form.sheet.canRedo,
+      enabled: () => session.editable && form.sheet.history.future.length > 0,
       run: () => travel("redo"),
     },
-    submit: { ...submitting, label: "Submit and go on", keys: ["Enter"], singleClick: true },
-    submitFromField: { ...submitting, label: "The same, while typing", keys: ["Mod+Enter"], whileTyping: true },
-    previous: {
-      group: "Your list",
-      label: "Previous recording",
-      keys: ["PageUp", "p"],
-      enabled: () => session.hasPrevious,
-      run: () => session.previous(),
-    },
-    skip: {
-      group: "Your list",
-      label: "Skip for now",
-      keys: ["PageDown", "n"],
-      singleClick: true,
-      enabled: () => Boolean(session.current?.next),
-      run: () => session.next(),
-    },
+    ...list,
+    submitFromField: { ...list.submit, label: "Submit while typing", keys: ["Mod+Enter"], whileTyping: true },
   };
 }

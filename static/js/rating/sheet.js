@@ -1,5 +1,7 @@
 /** One rating as it is filled in, with its undo history. It knows nothing of the page. */
 
+import { History } from "../shared/history.js";
+
 /**
  * @typedef {{key: string, name: string, anchors: string[]}} Aspect
  * @typedef {{name: string, levels: number[], aspects: Aspect[]}} Scale
@@ -33,22 +35,23 @@ function isGiven(mark) {
 }
 
 export class Sheet {
-  /** @type {{entries: Entries, cursor: number}[]} */
-  #past = [];
-  /** @type {{entries: Entries, cursor: number}[]} */
-  #future = [];
-  /** The field of the last edit, if that was typing. A run of it is one step to undo. */
-  #typingIn = "";
-
   /**
    * @param {Scale} scale
    * @param {Answer | null} answer
    */
   constructor(scale, answer) {
     this.scale = scale;
-    this.entries = entriesOf(scale, answer);
-    /** The aspect that a digit scores. */
-    this.cursor = this.firstGap ?? 0;
+    this.history = new History({ entries: entriesOf(scale, answer), cursor: 0 });
+    this.moveTo(this.firstGap ?? 0);
+  }
+
+  get entries() {
+    return this.history.present.entries;
+  }
+
+  /** The aspect that a digit scores. Moving it is no step, but an undo puts it back. */
+  get cursor() {
+    return this.history.present.cursor;
   }
 
   /** The first aspect with neither a score nor a reason. */
@@ -80,17 +83,10 @@ export class Sheet {
     return { scores: given("number"), cannot_rate: given("string"), unusable: unusable?.trim() ?? "", comment };
   }
 
-  get canUndo() {
-    return this.#past.length > 0;
-  }
-
-  get canRedo() {
-    return this.#future.length > 0;
-  }
-
   /** @param {number} index */
   moveTo(index) {
-    this.cursor = Math.min(Math.max(index, 0), this.scale.aspects.length - 1);
+    const cursor = Math.min(Math.max(index, 0), this.scale.aspects.length - 1);
+    this.history.present = { entries: this.entries, cursor };
   }
 
   /**
@@ -98,7 +94,7 @@ export class Sheet {
    * @param {Mark} mark
    */
   mark(index, mark) {
-    this.cursor = index;
+    this.moveTo(index);
     this.#change({ marks: this.entries.marks.with(index, mark) }, typeof mark === "string" ? `reason ${index}` : "");
   }
 
@@ -118,34 +114,11 @@ export class Sheet {
     this.#change({ comment }, "comment");
   }
 
-  undo() {
-    this.#travel(this.#past, this.#future);
-  }
-
-  redo() {
-    this.#travel(this.#future, this.#past);
-  }
-
   /**
    * @param {Partial<Entries>} changes
-   * @param {string} typingIn
+   * @param {string} typingIn the field, if this is typing: a run of it is one step to undo
    */
   #change(changes, typingIn) {
-    if (!typingIn || typingIn !== this.#typingIn) this.#past.push({ entries: this.entries, cursor: this.cursor });
-    this.#typingIn = typingIn;
-    this.#future = [];
-    this.entries = { ...this.entries, ...changes };
-  }
-
-  /**
-   * @param {{entries: Entries, cursor: number}[]} from
-   * @param {{entries: Entries, cursor: number}[]} to
-   */
-  #travel(from, to) {
-    const step = from.pop();
-    if (!step) return;
-    to.push({ entries: this.entries, cursor: this.cursor });
-    Object.assign(this, step);
-    this.#typingIn = "";
+    this.history.record({ entries: { ...this.entries, ...changes }, cursor: this.cursor }, typingIn);
   }
 }

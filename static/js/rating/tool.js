@@ -15,9 +15,6 @@ import { Form, announce } from "./form.js";
  * @typedef {{commands: Record<string, import("../shared/commands.js").Command>, opened: (assignment: Assignment) => void}} Additions
  */
 
-// As long as the slowest double click that systems allow by default.
-const DOUBLE_PRESS_MS = 500;
-
 /** @param {Assignment} assignment */
 function noteOn({ state, calibration, feedback, answer }) {
   if (feedback.length) return "Each ● is a colleague’s score. Calibration stays out of the results.";
@@ -29,21 +26,6 @@ function noteOn({ state, calibration, feedback, answer }) {
 
 /** @param {(parts: {form: Form, session: Session<Clip>, player: Player}) => Additions} [add] for a page that shows more than one's own work */
 export async function startRating(add) {
-  let justArrived = false;
-  let arrivalTimer = 0;
-
-  /** Keeps a second press of submit from acting on what the first one brought up. */
-  function holdSubmit() {
-    justArrived = true;
-    clearTimeout(arrivalTimer);
-    arrivalTimer = setTimeout(releaseSubmit, DOUBLE_PRESS_MS);
-  }
-
-  function releaseSubmit() {
-    justArrived = false;
-    commands.refresh();
-  }
-
   /**
    * @param {Assignment} assignment
    * @param {Clip} clip
@@ -55,19 +37,11 @@ export async function startRating(add) {
     }
     form.open(assignment.answer ?? assignment.review?.start ?? null, assignment.feedback, session.editable);
     additions?.opened(assignment);
-    holdSubmit();
   }
 
   function changed() {
-    const { current } = session;
-    if (current) {
-      const stays = current.calibration && current.state === "open";
-      const goesOn = current.state === "open" && session.editable ? "Submit and next" : "Next";
-      setText(byId("submit-label"), stays ? "Submit and compare" : goesOn);
-      setText(byId("note"), noteOn(current));
-    } else {
-      player.unload();
-    }
+    if (session.current) setText(byId("note"), noteOn(session.current));
+    else player.unload();
     commands.refresh();
   }
 
@@ -77,19 +51,18 @@ export async function startRating(add) {
     prepare: async (assignment) => new Clip(assignment.rating),
     dispose: (clip) => clip.release(),
     show,
-    reveal({ frame_index }) {
-      player.pause();
-      player.seek(frame_index ?? 0);
-    },
+    reveal: ({ frame_index }) => player.seek(frame_index ?? 0),
     changed,
   });
   const form = new Form(pageData("assignment").rating.scale, (answer) => {
-    releaseSubmit();
     session.save(answer);
+    // Whoever has begun to answer will soon want the next video.
+    const { upcoming } = session.loader;
+    if (upcoming !== player.clip) upcoming?.wake();
   });
   const additions = add?.({ form, session, player });
   const commands = new Commands({
-    ...ratingCommands(form, session, { hold: holdSubmit, isHeld: () => justArrived }),
+    ...ratingCommands(form, session),
     ...playerCommands(player),
     ...additions?.commands,
   });

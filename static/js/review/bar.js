@@ -1,6 +1,6 @@
 /** What a review adds to each of the three tools: taking an answer or the mean, and sending work back. */
 
-import { byId, make, setText } from "../shared/dom.js";
+import { byId, leavingFocus, make, setText } from "../shared/dom.js";
 import { remarkLine } from "../shared/remarks.js";
 import { SendBack } from "./send-back.js";
 
@@ -76,8 +76,8 @@ export class ReviewBar {
     setText(byId("review-reason"), reason);
     const buttons = answers.map(({ letter }, place) => {
       const cap = place < KEYS.length ? make("kbd", { ariaHidden: "true" }, `Shift+${letter}`) : "";
-      const handlers = { onclick: () => this.#take(place), onmousedown: (/** @type {Event} */ event) => event.preventDefault() };
-      return make("button", { type: "button", className: "small", disabled: !session.editable, ...handlers }, "Take ", letterTag(letter, place), cap);
+      const onclick = () => this.#take(place);
+      return leavingFocus(make("button", { type: "button", className: "small", disabled: !session.editable, onclick }, "Take ", letterTag(letter, place), cap));
     });
     byId("review-answers").replaceChildren(...buttons);
     const line = (/** @type {string} */ lead, /** @type {string} */ text) => (text ? [make("p", {}, make("b", {}, lead), make("span", {}, text))] : []);

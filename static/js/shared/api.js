@@ -1,4 +1,4 @@
-/** JSON requests to the REST API. */
+/** Requests to the REST API. */
 
 const TIMEOUT_MS = 20_000;
 
@@ -24,6 +24,30 @@ export function csrfToken() {
   return document.cookie.match(/(?:^|; )facegold_csrf=([^;]*)/)?.[1] ?? "";
 }
 
+/** @param {number} ms */
+export function pause(ms) {
+  return new Promise((resolve) => setTimeout(resolve, ms));
+}
+
+/**
+ * It adds no header, so that it matches a page's preload.
+ * @template T
+ * @param {string} url
+ * @param {(response: Response) => Promise<T>} read
+ * @param {RequestInit} [options]
+ * @throws {ApiError}
+ */
+export async function download(url, read, options) {
+  let response;
+  try {
+    response = await fetch(url, options);
+    if (response.ok) return await read(response);
+  } catch {
+    throw new ApiError(0);
+  }
+  throw new ApiError(response.status, await response.json().catch(() => ({})));
+}
+
 /**
  * @param {string} url
  * @param {{method?: string, body?: unknown, userKey?: string, timeoutMs?: number}} [options]
@@ -31,15 +55,9 @@ export function csrfToken() {
  * @returns {Promise<any>} the reply's JSON, or null if it is empty
  * @throws {ApiError}
  */
-export async function request(url, { body, method = body === undefined ? "GET" : "POST", userKey, timeoutMs = TIMEOUT_MS } = {}) {
+export function request(url, { body, method = body === undefined ? "GET" : "POST", userKey, timeoutMs = TIMEOUT_MS } = {}) {
   const headers = new Headers({ "Content-Type": "application/json", "X-CSRFToken": csrfToken() });
   if (userKey) headers.set("X-Facegold-User", userKey);
-  let response;
-  try {
-    response = await fetch(url, { method, headers, body: JSON.stringify(body), signal: AbortSignal.timeout(timeoutMs) });
-    if (response.ok) return response.status === 204 ? null : await response.json();
-  } catch {
-    throw new ApiError(0);
-  }
-  throw new ApiError(response.status, await response.json().catch(() => ({})));
+  const options = { method, headers, body: JSON.stringify(body), signal: AbortSignal.timeout(timeoutMs) };
+  return download(url, async (response) => (response.status === 204 ? null : response.json()), options);
 }

@@ -1,6 +1,6 @@
 /** One table of commands drives the keys, the buttons marked data-command, and the help sheet. */
 
-import { byId, make } from "./dom.js";
+import { byId, leavingFocus, make } from "./dom.js";
 
 /**
  * @typedef {object} Command
@@ -13,7 +13,7 @@ import { byId, make } from "./dom.js";
  * @property {() => boolean} [pressed] makes its button a toggle
  * @property {boolean} [repeats] runs again while the key is held
  * @property {boolean} [whileTyping] works inside a field too; for keys that type nothing, such as Mod+Enter
- * @property {boolean} [singleClick] a double click runs it once, so that it cannot submit the next item unseen
+ * @property {boolean} [singleClick] a double click runs it once, so that it cannot act on the next item unseen
  * @property {string} [shownAs] stands for a long list of keys on the help sheet
  */
 
@@ -30,7 +30,7 @@ const KEY_LABELS = {
 };
 
 /** @param {string} key */
-export function keyLabel(key) {
+function keyLabel(key) {
   return key
     .split(/\+(?=.)/)
     .map((part) => KEY_LABELS[part] ?? (part.length === 1 ? part.toUpperCase() : part))
@@ -116,14 +116,12 @@ export class Commands {
     }
     button.title = key ? `${command.label} (${keyLabel(key)})` : command.label;
     if (key) button.ariaKeyShortcuts = key.replace("Mod", "Control");
-    // A click leaves the focus where it was, so that Enter and Space keep their meaning.
-    button.addEventListener("mousedown", (event) => event.preventDefault());
+    leavingFocus(button);
     if (command.release) {
-      const hold = (/** @type {Event} */ event) => {
-        if (event instanceof KeyboardEvent && !belongsToControl(event)) return;
-        this.#run(command, key, event instanceof KeyboardEvent ? event.code : name);
-      };
-      for (const type of ["pointerdown", "keydown"]) button.addEventListener(type, hold);
+      button.addEventListener("pointerdown", (event) => event.button || this.#run(command, key, name));
+      button.addEventListener("keydown", (event) => {
+        if (belongsToControl(event) && !event.repeat) this.#run(command, key, event.code);
+      });
       for (const type of ["pointerup", "pointerleave"]) button.addEventListener(type, () => this.#release(name));
     } else {
       button.addEventListener("click", (event) => {

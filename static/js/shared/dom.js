@@ -27,6 +27,27 @@ export function make(tag, properties = {}, ...children) {
 }
 
 /**
+ * @template {keyof SVGElementTagNameMap} K
+ * @param {K} tag
+ * @param {Record<string, string | number>} [attributes]
+ */
+export function makeShape(tag, attributes = {}) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  return element;
+}
+
+/**
+ * A click on it leaves the focus where it was, so that Enter and Space keep their meaning.
+ * @template {HTMLElement} T
+ * @param {T} element
+ */
+export function leavingFocus(element) {
+  element.addEventListener("mousedown", (event) => event.preventDefault());
+  return element;
+}
+
+/**
  * What the template wrote with json_script.
  * @param {string} id
  * @returns {any}

@@ -28,6 +28,8 @@ export class Loader {
   #media = new Map();
   /** What was asked for last, whose media must stay. */
   #wantedId = "";
+  /** The media that a submission will bring up, once it has been prefetched. @type {Media | null} */
+  upcoming = null;
 
   /**
    * @param {import("./session.js").Tool<Media>} tool
@@ -41,6 +43,7 @@ export class Loader {
   /** @param {Assignment} assignment */
   keep(assignment) {
     this.#assignments.set(assignment.id, Promise.resolve(assignment));
+    this.outbox.noteState(assignment);
     return assignment;
   }
 
@@ -75,7 +78,8 @@ export class Loader {
       if (!id) break;
       near.add(id);
       from = await this.fetch(id);
-      await this.#load(from);
+      const media = await this.#load(from);
+      if (step === 0) this.upcoming = media;
     }
     if (shown.id !== this.#wantedId) return;
     for (const [id, media] of this.#media) {

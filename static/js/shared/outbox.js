@@ -64,6 +64,15 @@ export class Outbox extends EventTarget {
   }
 
   /**
+   * Work is sent back or locked without a new revision, so on one and the same the server knows best.
+   * @param {import("./draft.js").ServerCopy & {id: string}} assignment
+   */
+  noteState({ id, revision, state }) {
+    const known = this.find(id);
+    if (known && !known.unsettled && known.revision === revision) known.state = state;
+  }
+
+  /**
    * @param {Draft} draft
    * @param {unknown} answer
    * @param {boolean} submit
@@ -114,7 +123,9 @@ export class Outbox extends EventTarget {
   }
 
   async #sendAll() {
-    for (let draft; (draft = this.unsent[0]); ) {
+    while (this.unsent.length) {
+      // Each failure gives another draft its turn, so that one which the server fails on holds up no other.
+      const draft = this.unsent[this.#failures % this.unsent.length];
       this.obstacle = await this.#sendOldest(draft);
       draft.store();
       this.#changed();

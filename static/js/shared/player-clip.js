@@ -39,6 +39,11 @@ export class Clip {
     return element instanceof HTMLVideoElement ? element.error !== null : element.complete && !element.naturalWidth;
   }
 
+  /** Chromium puts a video to sleep once it has waited for 15 s, and is then slow to start it. A seek wakes it. */
+  wake() {
+    if (this.element instanceof HTMLVideoElement) this.element.currentTime = 0;
+  }
+
   reload() {
     this.release();
     this.element = startLoading(this.source);

@@ -1,6 +1,6 @@
 /** A reviewer's comments, shown above the work that was sent back. */
 
-import { byId, make } from "./dom.js";
+import { byId, leavingFocus, make } from "./dom.js";
 
 /** @typedef {{text: string, point: number | null, frame_index: number | null}} Remark */
 
@@ -16,9 +16,7 @@ export function pinName({ point, frame_index }) {
  */
 export function remarkLine(lead, remark, reveal) {
   const name = pinName(remark);
-  // A click leaves the focus where it was, so that Enter keeps its meaning.
-  const onmousedown = (/** @type {Event} */ event) => event.preventDefault();
-  const pin = name && make("button", { type: "button", className: "small", title: "Show me", onclick: () => reveal(remark), onmousedown }, name);
+  const pin = name && leavingFocus(make("button", { type: "button", className: "small", title: "Show me", onclick: () => reveal(remark) }, name));
   return make("p", {}, make("b", {}, lead), pin, make("span", {}, remark.text));
 }
 

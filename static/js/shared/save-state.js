@@ -33,7 +33,7 @@ function choice(label, action) {
 
 /**
  * @param {Outbox} outbox
- * @param {{shown: () => Draft | undefined, open: (id: string) => unknown, giveWay: (draft: Draft) => unknown}} session
+ * @param {{shown: () => Draft | undefined, open: (id: string) => unknown, keepMine: (draft: Draft) => unknown, giveWay: (draft: Draft) => unknown}} session
  * @returns {(Node | string)[]}
  */
 function advice(outbox, session) {
@@ -63,9 +63,9 @@ function advice(outbox, session) {
     return [`${subject} could not be saved: ${draft.problem.detail}`, show, choice("Discard the change", giveWay)];
   }
   const text = `${subject} was also changed in another tab or on another computer. Both versions are on record.`;
-  if (draft !== session.shown() && !here) return [text, show];
+  if (!here) return [text, show];
   const mine = draft === session.shown() ? "Keep this version" : "Use the version from the closed tab";
-  return [`${text} Which one counts?`, choice(mine, () => outbox.keepMine(draft)), choice("Use the other version", giveWay)];
+  return [`${text} Which one counts?`, choice(mine, () => session.keepMine(draft)), choice("Use the other version", giveWay)];
 }
 
 /**

@@ -1,12 +1,13 @@
 /** Takes a person through their list inside one page: load, prefetch, save, submit, go back. */
 
 import { ActiveTime } from "./active-time.js";
-import { ApiError } from "./api.js";
-import { byId, pageData, setText } from "./dom.js";
+import { ApiError, pause } from "./api.js";
+import { byId, pageData } from "./dom.js";
 import { Loader } from "./loader.js";
 import { Outbox } from "./outbox.js";
 import { showRemarks } from "./remarks.js";
-import { saveState, showSaveState } from "./save-state.js";
+import { showSaveState } from "./save-state.js";
+import { showSession } from "./session-view.js";
 
 /**
  * @typedef {object} Assignment as docs/api.md describes it
@@ -42,6 +43,8 @@ import { saveState, showSaveState } from "./save-state.js";
  */
 
 const RETRY_MS = 2000;
+// As long as the slowest double click that systems allow by default.
+const DOUBLE_PRESS_MS = 500;
 
 /** @template Media */
 export class Session {
@@ -49,12 +52,19 @@ export class Session {
   /** What is on screen, with local changes. Null while loading and at the end. @type {Assignment | null} */
   current = null;
   finished = false;
+  /** Why the next assignment is not on screen yet. @type {Error | null} */
+  failure = null;
+  /** How many of the list are submitted. */
+  done = 0;
+  /** The one whose picture or video does not load. @type {Assignment | null} */
+  #stuckAt = null;
   /** @type {import("./draft.js").Draft | undefined} */
   #draft;
   /** Counts moves, so that a slow load never replaces a later one. */
   #move = 0;
   #lastId = "";
-  #done = 0;
+  /** Runs for as long as another press of submit would be the second half of a double one. */
+  #holdTimer = 0;
 
   /** @param {Tool<Media>} tool */
   constructor(tool) {
@@ -69,7 +79,7 @@ export class Session {
     /** @type {Assignment} */
     const first = pageData("assignment");
     this.loader.keep(first);
-    this.#done = first.place.done;
+    this.done = first.place.done;
     this.loader.prepare(first);
     this.outbox.addEventListener("change", () => this.#render());
     addEventListener("beforeunload", (event) => {
@@ -86,12 +96,32 @@ export class Session {
     await this.open(first.id);
   }
 
+  /** Colleagues' answers close a calibration item, but never one that still has to be submitted. */
   get editable() {
-    return this.current !== null && this.current.state !== "locked" && !this.current.feedback.length;
+    const { current } = this;
+    return current?.state === "open" || (current?.state === "submitted" && !current.feedback.length);
+  }
+
+  get maySubmit() {
+    return this.current !== null && !this.#holdTimer;
+  }
+
+  /** A calibration item stays, for its feedback. */
+  get staysOnSubmit() {
+    const { current } = this;
+    return current?.state === "open" && current.calibration && !current.feedback.length;
   }
 
   get hasPrevious() {
-    return this.finished || Boolean(this.current?.previous);
+    return this.finished || Boolean(this.#reached?.previous);
+  }
+
+  get hasNext() {
+    return Boolean(this.#reached?.next);
+  }
+
+  get #reached() {
+    return this.current ?? this.#stuckAt;
   }
 
   /**
@@ -104,34 +134,50 @@ export class Session {
 
   /** @param {unknown} answer */
   save(answer) {
+    this.#releaseSubmit();
     this.#put(answer, false);
   }
 
   /**
-   * Submits and moves on without waiting for the server. An open calibration item stays, for its feedback.
+   * Submits and moves on without waiting for the server.
    * @param {unknown} answer
    */
   async submit(answer) {
     if (!this.current) return;
-    const stay = this.current.calibration && this.current.state === "open";
+    const stay = this.staysOnSubmit;
+    this.#holdSubmit();
     if (this.current.state === "open") this.#put(answer, true);
     await (stay ? this.#catchUp() : this.next());
   }
 
   /** Goes to the next open assignment, and leaves this one as it is. */
   async next() {
-    const from = this.current;
+    const from = this.#reached;
     if (from) await this.#go(() => this.loader.onwardFrom(from));
   }
 
   async previous() {
-    const id = this.finished ? this.#lastId : this.current?.previous;
+    const id = this.finished ? this.#lastId : this.#reached?.previous;
     if (id) await this.open(id);
   }
 
   /** @param {string} id */
   open(id) {
     return this.#go(async () => id);
+  }
+
+  /** Keeps a second press from submitting, unseen, what the first one brought up. */
+  #holdSubmit() {
+    clearTimeout(this.#holdTimer);
+    this.#holdTimer = setTimeout(() => {
+      this.#releaseSubmit();
+      this.#render();
+    }, DOUBLE_PRESS_MS);
+  }
+
+  #releaseSubmit() {
+    clearTimeout(this.#holdTimer);
+    this.#holdTimer = 0;
   }
 
   /**
@@ -141,7 +187,7 @@ export class Session {
   #put(answer, submit) {
     if (!this.current || !this.#draft || !this.editable) return;
     this.activeTime.tick();
-    this.#done += Number(submit) - Number(this.current.state === "submitted");
+    this.done += Number(submit) - Number(this.current.state === "submitted");
     Object.assign(this.current, { answer, state: submit ? "submitted" : "open" });
     this.outbox.put(this.#draft, answer, submit);
   }
@@ -149,13 +195,13 @@ export class Session {
   /** @param {() => Promise<string | null>} choose */
   async #go(choose) {
     const move = ++this.#move;
+    const followsSubmit = this.#holdTimer !== 0;
     let rerouted = false;
     this.activeTime.tick();
-    this.current = null;
+    this.current = this.#stuckAt = this.failure = null;
     this.finished = false;
-    setText(byId("waiting-text"), "Loading…");
     this.#render();
-    for (; move === this.#move; await new Promise((resolve) => setTimeout(resolve, RETRY_MS))) {
+    for (; move === this.#move; await pause(RETRY_MS)) {
       let assignment, media;
       try {
         const id = await choose();
@@ -170,14 +216,14 @@ export class Session {
           this.loader.forget();
           choose = async () => this.loader.onwardFrom(await this.loader.fetch(this.#lastId));
         }
-        const signedOut = error instanceof ApiError && error.signedOut;
-        const cause = error instanceof Error ? error.message : "";
-        setText(byId("waiting-text"), signedOut ? "You are signed out." : `This item cannot be loaded yet. ${cause} Trying again…`);
-        byId("waiting-sign-in").hidden = !signedOut;
+        this.failure = /** @type {Error} */ (error);
+        this.#stuckAt = assignment ?? null;
+        this.#render();
         continue;
       }
       if (move !== this.#move) return;
-      byId("waiting-sign-in").hidden = true;
+      if (followsSubmit) this.#holdSubmit();
+      this.#stuckAt = this.failure = null;
       this.finished = !assignment;
       if (assignment) this.#show(assignment, /** @type {Media} */ (media));
       else this.#render();
@@ -206,7 +252,7 @@ export class Session {
     const move = this.#move;
     try {
       // Drawing comes first.
-      await new Promise((resolve) => setTimeout(resolve));
+      await pause(0);
       if (this.current) this.loader.prefetch(this.current).catch(() => {});
       while (this.outbox.unsent.length) {
         await new Promise((resolve) => this.outbox.addEventListener("change", resolve, { once: true }));
@@ -214,15 +260,16 @@ export class Session {
       if (move !== this.#move) return;
       const editedAt = this.#draft?.editedAt;
       const fresh = await this.loader.refetch(this.#lastId);
+      // The server has everything, so what it calls open was sent back since it was submitted here.
+      if (fresh.next && this.outbox.find(fresh.next)?.state === "submitted") await this.loader.refetch(fresh.next);
       if (move !== this.#move) return;
       const media = await this.loader.prepare(fresh);
       if (move !== this.#move) return;
       const shown = this.current;
-      if (editedAt === this.#draft?.editedAt) this.#done = fresh.place.done;
+      if (editedAt === this.#draft?.editedAt) this.done = fresh.place.done;
       if (shown) {
         const { place, next, previous } = fresh;
-        const news = fresh.feedback.length !== shown.feedback.length || (fresh.state === "locked") !== (shown.state === "locked");
-        if (news || (!this.#draft?.unsettled && this.outbox.draftOf(fresh) !== this.#draft)) this.#show(fresh, media);
+        if (hasNews(fresh, shown) || (!this.#draft?.unsettled && this.outbox.draftOf(fresh) !== this.#draft)) this.#show(fresh, media);
         else Object.assign(shown, { place, next, previous });
         await this.loader.prefetch(fresh);
       } else if (fresh.next && !this.outbox.troubled.length && (await this.loader.openAfter(fresh))) {
@@ -247,35 +294,20 @@ export class Session {
     showSaveState(this.outbox, {
       shown: () => (this.current ? this.#draft : undefined),
       open: (id) => this.open(id),
+      keepMine: (draft) => this.outbox.keepMine(draft).then(() => this.#catchUp()),
       giveWay: (draft) => this.#giveWay(draft),
     });
-    showPlace(this.current, this.#done);
-    const saved = saveState(this.outbox) === "saved";
-    document.body.dataset.assignment = this.current?.id ?? "";
-    byId("waiting").hidden = this.current !== null || this.finished;
-    byId("finished").hidden = !this.finished;
-    byId("finished-saved").hidden = !saved;
-    byId("finished-unsaved").hidden = saved;
-    byId("tool").inert = this.finished;
+    showSession(this);
     this.tool.changed?.();
   }
 }
 
 /**
- * @param {Assignment | null} assignment
- * @param {number} done
+ * Whether a colleague, a reviewer or a lock has changed it, which makes no new revision.
+ * @param {Assignment} fresh
+ * @param {Assignment} shown
  */
-function showPlace(assignment, done) {
-  const progress = byId("progress", HTMLProgressElement);
-  if (assignment) {
-    const { task, place, state, calibration } = assignment;
-    progress.max = place.total;
-    setText(byId("task"), task?.name ?? "");
-    setText(byId("place"), `${place.position} of ${place.total}`);
-    setText(byId("item-state"), { open: "", submitted: "Submitted", locked: "Locked" }[state]);
-    byId("calibration").hidden = !calibration;
-    byId("mirrored").hidden = !assignment.mirrored;
-  }
-  progress.value = done;
-  setText(byId("done"), `${done} done`);
+function hasNews(fresh, shown) {
+  const [now, before] = [fresh, shown].map(({ feedback, remarks, state }) => `${feedback.length} ${remarks.length} ${state === "locked"}`);
+  return now !== before;
 }

@@ -1,5 +1,6 @@
 /** Every command of the timeline tool, with its keys. */
 
+import { listCommands } from "../shared/list-commands.js";
 import { playerCommands } from "../shared/player-commands.js";
 import { frameAt } from "../shared/player-times.js";
 import { Refusal, isSuggestion } from "./editor.js";
@@ -218,14 +219,9 @@ function viewCommands(tool) {
 }
 
 /** @param {Tool} tool @returns {Table} */
-function listCommands(tool) {
+function verdictCommands(tool) {
   const { editor, session, panel } = tool;
   const group = "Your list";
-  /** @param {"next" | "previous"} direction */
-  const leave = (direction) => () => {
-    tool.saveWatched();
-    session[direction]();
-  };
   return {
     noEvents: {
       group,
@@ -243,13 +239,11 @@ function listCommands(tool) {
       pressed: () => editor.marks.unusable !== "",
       run: () => (editor.marks.unusable ? editor.judge({ unusable: "" }) : panel.askWhyUnusable()),
     },
-    submit: { group, label: "Submit and go on", keys: ["Enter"], singleClick: true, enabled: () => tool.media !== null, run: () => panel.submit() },
-    previous: { group, label: "Previous recording", keys: ["PageUp", "p"], enabled: () => session.hasPrevious, run: leave("previous") },
-    skip: { group, label: "Skip for now", keys: ["PageDown", "n"], singleClick: true, enabled: () => Boolean(session.current?.next), run: leave("next") },
+    ...listCommands(session, { submit: () => panel.submit(), leaving: () => tool.saveWatched() }),
   };
 }
 
 /** @param {Tool} tool @returns {Table} */
 export function commandTable(tool) {
-  return { ...suggestionCommands(tool), ...eventCommands(tool), ...viewCommands(tool), ...listCommands(tool) };
+  return { ...suggestionCommands(tool), ...eventCommands(tool), ...viewCommands(tool), ...verdictCommands(tool) };
 }

@@ -1,5 +1,6 @@
 /** An assignment's video and the arrays that go with it. The tool opens without waiting for any of them. */
 
+import { download } from "../shared/api.js";
 import { Clip } from "../shared/player-clip.js";
 
 /**
@@ -58,16 +59,15 @@ export class Media {
   }
 
   /** @param {string | null} url @param {(bytes: ArrayBuffer) => void} keep */
-  async #load(url, keep) {
+  #load(url, keep) {
     const { signal } = this.#loading;
     if (!url || signal.aborted) return;
-    const reply = await fetch(url, { signal }).catch(() => null);
-    const bytes = reply?.ok && (await reply.arrayBuffer().catch(() => null));
-    if (bytes) {
-      keep(bytes);
-      this.arrived(this);
-    } else if (!reply || reply.ok || reply.status === 401) {
-      setTimeout(() => this.#load(url, keep), RETRY_MS);
-    }
+    download(url, (response) => response.arrayBuffer(), { signal }).then(
+      (bytes) => {
+        keep(bytes);
+        this.arrived(this);
+      },
+      ({ status }) => status === 404 || setTimeout(() => this.#load(url, keep), RETRY_MS),
+    );
   }
 }

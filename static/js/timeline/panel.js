@@ -47,7 +47,7 @@ export class Panel {
   submit() {
     const { session, editor, watched, player } = this.tool;
     const { intervals, no_events, unusable } = editor.marks;
-    if (!session.editable || session.current?.state !== "open") return void session.next();
+    if (session.current?.state !== "open") return void session.submit(this.tool.answer);
     if (!intervals.length && !no_events && !unusable) return this.say("Mark an event, or choose “Watched, no events”.");
     const { waiting } = editor;
     const left = [
@@ -72,7 +72,6 @@ export class Panel {
     const grades = ["none", "A"][gradesShown] ?? `A to ${GRADES[gradesShown - 1]}`;
     setText(byId("grades-shown"), (this.#slider.ariaValueText = grades));
     setText(byId("counts"), counted(events.length, "event") + (suggested ? `, ${counted(waiting.length, "suggestion")} left` : ""));
-    setText(byId("submit-label"), session.editable && session.current?.state === "open" ? "Submit and next" : "Next");
     this.#showSelected();
     this.showWatched();
   }
@@ -117,7 +116,7 @@ export class Panel {
     if (editor.waiting.length) return "Dashed boxes are suggestions. Each counts only once you accept it.";
     if (!watched.gaps.length && (editor.events.length || editor.marks.no_events)) return "Nothing is left to check. Submit when you are content.";
     if (!watched.gaps.length) return "You have watched it all. Mark what you saw, or choose “Watched, no events”.";
-    if (editor.suggestions.length && watched.gaps.length) return "No suggestion is left. Watch the rest for movements that were missed, and hold R or F while one lasts.";
+    if (editor.suggestions.length) return "No suggestion is left. Watch the rest for movements that were missed, and hold R or F while one lasts.";
     return "Watch the recording. To mark a movement, drag along the brow rows, or go to its first frame and press R for a raise or F for a frown.";
   }
 }

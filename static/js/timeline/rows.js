@@ -1,5 +1,6 @@
 /** The rows around the events: the ruler, pictures, curves, sound, and the whole recording at a glance. */
 
+import { changeDetector } from "../shared/canvas.js";
 import { frameAt } from "../shared/player-times.js";
 import { drawBars } from "./bars.js";
 import { INK, colourOf, fillStretches } from "./paint.js";
@@ -138,8 +139,7 @@ export function picturesRow(stills) {
 export function overviewRow(bars, watched) {
   // Kept apart, because the watched stretch grows with every frame that plays and the bars do not.
   const layer = new OffscreenCanvas(1, 1);
-  /** @type {unknown[]} */
-  let layerShows = [];
+  const barsChanged = changeDetector();
   return {
     name: "overview",
     titles: ["All of it"],
@@ -149,9 +149,7 @@ export function overviewRow(bars, watched) {
       const { events, waiting } = bars();
       const { pen, view } = surface;
       const [width, height] = [Math.ceil(surface.width), surface.height - STRIP_PX];
-      const shows = [events, waiting, view.times, width];
-      if (shows.some((value, at) => value !== layerShows[at])) {
-        layerShows = shows;
+      if (barsChanged(events, waiting, view.times, width)) {
         Object.assign(layer, { width, height });
         drawBars({ pen: /** @type {any} */ (layer.getContext("2d")), view, width, height }, { events, waiting, wordless: true });
       }

@@ -1,5 +1,6 @@
 /** Rows of canvases over one view of time, with a playhead. A row is drawn again only when what it shows changes. */
 
+import { changeDetector, freshContext } from "../shared/canvas.js";
 import { make } from "../shared/dom.js";
 import { View } from "./view.js";
 
@@ -22,7 +23,7 @@ export class Timeline {
   view = new View();
   /** For the rows that show everything. */
   wholeView = new View();
-  /** @type {Map<Row, {element: HTMLElement, canvas: HTMLCanvasElement, drawn: unknown[]}>} */
+  /** @type {Map<Row, {element: HTMLElement, canvas: HTMLCanvasElement, changed: ReturnType<typeof changeDetector>}>} */
   #rows = new Map();
   #playhead = make("div", { className: "playhead" });
   #window = make("div", { className: "window" });
@@ -39,14 +40,14 @@ export class Timeline {
       const plot = make("div", { className: "plot" }, canvas, ...(row.whole ? [this.#window] : []));
       const element = make("div", { className: `timeline-row ${row.name}-row` }, titles, plot);
       (row.whole ? root : zoomed).append(element);
-      this.#rows.set(row, { element, canvas, drawn: [] });
+      this.#rows.set(row, { element, canvas, changed: changeDetector() });
     }
     const rail = make("div", { className: "playhead-rail" }, this.#playhead);
     zoomed.append(rail);
     this.view.addEventListener("change", () => this.refresh());
     new ResizeObserver(([{ contentRect }]) => {
       this.view.width = this.wholeView.width = Math.max(1, contentRect.width);
-      for (const state of this.#rows.values()) state.drawn = [];
+      for (const state of this.#rows.values()) state.changed = changeDetector();
       this.#draw();
     }).observe(rail);
     root.addEventListener("wheel", (event) => this.#wheel(event, rail), { passive: false });
@@ -85,10 +86,9 @@ export class Timeline {
     for (const [row, state] of this.#rows) {
       state.element.hidden = row.present?.() === false;
       const view = row.whole ? this.wholeView : this.view;
-      const shows = [view.times, view.startS, view.spanS, devicePixelRatio, state.element.hidden, ...row.shows()];
-      if (shows.every((value, at) => value === state.drawn[at])) continue;
-      state.drawn = shows;
-      if (!state.element.hidden) row.draw(cleared(state.canvas, view));
+      const { hidden } = state.element;
+      const isNew = state.changed(view.times, view.startS, view.spanS, devicePixelRatio, hidden, ...row.shows());
+      if (isNew && !hidden) row.draw(cleared(state.canvas, view));
     }
     const { view, wholeView } = this;
     place(this.#playhead, view.xOf(this.#frame), view.xOf(this.#frame + 1));
@@ -116,11 +116,7 @@ function place(element, left, right) {
 /** @param {HTMLCanvasElement} canvas @param {View} view @returns {Surface} */
 function cleared(canvas, view) {
   const [width, height] = [view.width, canvas.clientHeight];
-  const size = { width: Math.round(width * devicePixelRatio), height: Math.round(height * devicePixelRatio) };
-  if (canvas.width !== size.width || canvas.height !== size.height) Object.assign(canvas, size);
-  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-  pen.clearRect(0, 0, width, height);
+  const pen = freshContext(canvas, { width, height });
   pen.font = "12px system-ui, sans-serif";
   pen.textBaseline = "middle";
   return { pen, view, width, height };

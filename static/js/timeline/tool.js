@@ -1,5 +1,6 @@
 /** The timeline tool: a player, an editor and a timeline, taken through a person's list. */
 
+import { changeDetector } from "../shared/canvas.js";
 import { Commands } from "../shared/commands.js";
 import { byId } from "../shared/dom.js";
 import { GATHER_MS } from "../shared/outbox.js";
@@ -48,8 +49,7 @@ export class TimelineTool {
   /** The view holds still meanwhile. */
   dragging = false;
   #watchedTimer = 0;
-  /** @type {unknown[]} */
-  #closeUpShows = [];
+  #closeUpChanged = changeDetector();
 
   /** @param {Additions} [additions] */
   constructor({ rows = [], commands, opening } = {}) {
@@ -169,9 +169,7 @@ export class TimelineTool {
     if (player.video.seeking && !loop.running) this.stills.wait();
     // Watching is work, but a loop can run on in an empty room.
     if (player.playing && !loop.repeated) this.session.activeTime.tick();
-    const shows = [media, media.eyes, player.shownFrame, player.busy];
-    if (player.shownFrame === null || player.busy || shows.every((value, at) => value === this.#closeUpShows[at])) return;
-    this.#closeUpShows = shows;
+    if (player.shownFrame === null || player.busy || !this.#closeUpChanged(media, media.eyes, player.shownFrame)) return;
     drawCloseUp(byId("close-up", HTMLCanvasElement), player.video, media, player.shownFrame);
     this.timeline.refresh();
   }
