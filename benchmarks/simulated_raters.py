@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from annotator.core.bootstrap import Estimate, Floats, Ints, Resamples, mean_estimate, share_pct
+from annotator.core.bootstrap import Estimate, Ints, Resamples, mean_estimate, share_pct
+from annotator.core.geometry import Floats
 from annotator.core.groups import compare_groups
 from annotator.core.rater_agreement import Agreement, Scores
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from annotator.core.scheme import MIRROR
+from annotator.core.geometry import mirrored_points
 from annotator.formats.pts import read_pts
 from annotator.vision.decoding import open_media
 from annotator.vision.engines.interface import Floats, Pixels
@@ -18,4 +18,4 @@ def labelled_faces(folder: Path) -> Iterator[tuple[Pixels, Floats]]:
 
 
 def mirrored(pixels: Pixels, points: Floats) -> tuple[Pixels, Floats]:
-    return pixels[:, ::-1].copy(), points[list(MIRROR)] * (-1, 1) + (pixels.shape[1] - 1, 0)
+    return pixels[:, ::-1].copy(), mirrored_points(points, pixels.shape[1])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from annotator.core.scheme import MIRROR
+from annotator.core.geometry import mirrored_points
 from annotator.formats.pts import read_pts
 from annotator.vision.engines.interface import Floats
 from annotator.vision.mean_shape import FILE
@@ -15,7 +15,7 @@ def in_unit_box(points: Floats) -> Floats:
 
 def main() -> None:
     mean = np.mean([in_unit_box(read_pts(file)) for file in sorted(FIT.glob("*.pts"))], axis=0)
-    np.savetxt(FILE, in_unit_box(mean + mean[list(MIRROR)] * (-1, 1)), fmt="%.5f")
+    np.savetxt(FILE, in_unit_box(mean + mirrored_points(mean, 1)), fmt="%.5f")
 
 
 if __name__ == "__main__":

@@ -9,12 +9,11 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.linalg import solve
 from sklearn.linear_model import LogisticRegression
 from tqdm import tqdm
 
-from annotator.core.geometry import nrmse_pct, point_errors_pct
+from annotator.core.geometry import Mask, nrmse_pct, point_errors_pct
 from annotator.core.scheme import POINT_COUNT
 from annotator.vision import weights
 from annotator.vision.engines.catalog import fetch_weights
@@ -30,8 +29,6 @@ DISTORTIONS = 5
 STEPS = 2
 MAP_PENALTIES = (0.0003, 0.001, 0.003, 0.01, 0.03)
 STEP_PENALTIES = (10.0, 30.0, 100.0, 300.0, 1000.0)
-
-Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)

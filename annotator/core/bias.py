@@ -7,13 +7,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from annotator.core.bootstrap import Floats, Ints, Resamples, mean_estimate, sample_sd, share_pct
-from annotator.core.geometry import face_error
+from annotator.core.bootstrap import Ints, Resamples, mean_estimate, sample_sd, share_pct
+from annotator.core.figures import Figures
+from annotator.core.geometry import Floats, Mask, face_error
 from annotator.core.groups import MAX_GROUPS, MIN_GROUP_SIZE, compare_groups, kruskal_wallis, rank_sum_p
 from annotator.core.landmark_summary import CURVE_PCT, mean_row
 from annotator.core.paired import (
@@ -25,9 +25,6 @@ from annotator.core.paired import (
     within_people_p,
 )
 from annotator.core.scheme import PARTS
-
-Figures = dict[str, Any]
-Flags = NDArray[np.bool_]
 
 ALPHA = 0.05
 # The limit by which the paper compares its curves.
@@ -115,7 +112,7 @@ def summary(values: Floats, sample: Sample, within: tuple[float, float] = NOT_NE
     }
 
 
-def curve(errors: Floats, scored: Flags, sample: Sample) -> Figures:
+def curve(errors: Floats, scored: Mask, sample: Sample) -> Figures:
     """Of the frames that were tried, so that one without a face is under no limit."""
     tried = np.nan_to_num(errors[scored], nan=np.inf).round(9)
     resamples = Resamples(sample.participant[scored])
@@ -126,7 +123,7 @@ def curve(errors: Floats, scored: Flags, sample: Sample) -> Figures:
     }
 
 
-def failures(failed: Flags, scored: Flags, sample: Sample) -> Figures:
+def failures(failed: Mask, scored: Mask, sample: Sample) -> Figures:
     """Counts by group, and whether participants' shares of failed frames differ between groups."""
     in_group = {name: scored & (sample.group_of_frame == name) for name in sample.group_names}
     return {
@@ -154,7 +151,7 @@ def _correlation(first: Floats, second: Floats) -> Figures:
     return {"n": int(known.sum()), "rho": rho, "p": p}
 
 
-def _both(errors: Floats, values: Floats, kept: Flags) -> tuple[Floats, Floats]:
+def _both(errors: Floats, values: Floats, kept: Mask) -> tuple[Floats, Floats]:
     kept = kept & ~np.isnan(errors + values)
     return np.where(kept, errors, np.nan), np.where(kept, values, np.nan)
 

@@ -12,7 +12,8 @@ from typing import TypedDict
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Floats = NDArray[np.float64]
+from annotator.core.geometry import Floats
+
 Ints = NDArray[np.intp]
 
 RESAMPLES = 2000

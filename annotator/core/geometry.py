@@ -9,7 +9,10 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from annotator.core.scheme import MIRROR
+
 Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
 Average = Literal["mean", "rms"]
 Size = Literal["diagonal", "interocular", "sqrt_area"]
 
@@ -32,6 +35,11 @@ def distances_px(points: ArrayLike, others: ArrayLike) -> Floats:
     """From each point to its counterpart. Returns (..., 68)."""
     offsets = np.asarray(points, dtype=np.float64) - np.asarray(others, dtype=np.float64)
     return np.hypot(offsets[..., 0], offsets[..., 1])
+
+
+def mirrored_points(points: Floats, width_px: int) -> Floats:
+    """As they lie in the picture's mirror image, where each takes its counterpart's number."""
+    return points[..., list(MIRROR), :] * (-1, 1) + (width_px - 1, 0)
 
 
 def face_size(points: ArrayLike, size: Size = "diagonal") -> Floats:

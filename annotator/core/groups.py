@@ -9,7 +9,6 @@ import numpy as np
 from annotator.core.bootstrap import (
     RESAMPLED,
     Estimate,
-    Floats,
     Ints,
     Resamples,
     estimate,
@@ -17,6 +16,7 @@ from annotator.core.bootstrap import (
     numbered,
     sample_sd,
 )
+from annotator.core.geometry import Floats
 
 MIN_GROUP_SIZE = 2
 MAX_GROUPS = 50

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from annotator.core.bootstrap import Estimate, Floats, Resamples, estimate, numbered, ratio
+from annotator.core.bootstrap import Estimate, Resamples, estimate, numbered, ratio
+from annotator.core.geometry import Floats
 from annotator.core.intervals import BROWS, EVENT_GRADES, QUIET, SURE_GRADES, UNSEEN, Interval, Segment
 
 Counts = dict[str, float]

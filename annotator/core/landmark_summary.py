@@ -6,9 +6,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from annotator.core.bootstrap import Floats, Ints, Resamples, mean_estimate, numbered, sample_sd, share_pct
+from annotator.core.bootstrap import Ints, Resamples, mean_estimate, numbered, sample_sd, share_pct
 from annotator.core.bootstrap import undefined as undefined_estimate
-from annotator.core.geometry import Average, Size, face_error, nrmse_between_pct, point_errors_between_pct
+from annotator.core.geometry import (
+    Average,
+    Floats,
+    Size,
+    face_error,
+    nrmse_between_pct,
+    point_errors_between_pct,
+)
 from annotator.core.rating_summary import resampling_unit
 from annotator.core.scheme import PARTS, POINT_COUNT
 

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from annotator.core.bootstrap import Floats, Ints
+from annotator.core.bootstrap import Ints
+from annotator.core.geometry import Floats
 from annotator.core.groups import holm
 
 LEAST_FOR_A_CORRELATION = 5

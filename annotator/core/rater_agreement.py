@@ -11,7 +11,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from annotator.core.bootstrap import Estimate, Floats, Ints, Resamples, estimate, ratio, share_pct, undefined
+from annotator.core.bootstrap import Estimate, Ints, Resamples, estimate, ratio, share_pct, undefined
+from annotator.core.geometry import Floats
 
 CORRELATION = (-1.0, 1.0)
 CONSTANT = "Undefined where every score is the same: agreement cannot be told apart from chance."

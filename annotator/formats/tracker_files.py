@@ -15,6 +15,7 @@ from annotator.core.brows.features import (
     features_of_points,
 )
 from annotator.core.errors import BadInput
+from annotator.core.geometry import Floats
 from annotator.core.intervals import nearest_edges
 from annotator.formats.number_columns import Headings, read_headings, read_numbers
 from annotator.formats.tables import MAX_ROWS
@@ -27,7 +28,6 @@ from annotator.formats.tracker_columns import (
     places_of,
 )
 
-Floats = NDArray[np.float64]
 Columns = dict[str, Floats]
 
 # Beyond these, a column of times is in some other unit.

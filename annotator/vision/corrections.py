@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotator.core.crossing import uncrossed
-from annotator.core.geometry import box_diagonal
-from annotator.core.scheme import MIRROR, POINT_COUNT
+from annotator.core.geometry import box_diagonal, mirrored_points
+from annotator.core.scheme import POINT_COUNT
 from annotator.vision.engines import refinement
 from annotator.vision.engines.interface import Floats, Pixels
 from annotator.vision.engines.refinement import REGIONS, SIZE, Features
@@ -49,7 +49,7 @@ def _levelled(points: Floats, to_picture: Floats) -> Floats:
 
 
 def _mirrored(points: Floats) -> Floats:
-    return points[..., list(MIRROR), :] * (-1, 1) + (SIZE - 1, 0)
+    return mirrored_points(points, SIZE)
 
 
 def _edges(picture: Pixels, points: Floats) -> Features:

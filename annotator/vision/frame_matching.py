@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from annotator.core.errors import BadInput
 from annotator.vision.decoding import open_media
+from annotator.vision.engines.interface import Pixels
 from annotator.vision.photos import read_photo
 
-Pixels = NDArray[np.uint8]
 # Gives the wanted frames in ascending order, leaving out those that the video does not have.
 FrameReader = Callable[[Sequence[int]], Iterator[tuple[int, Pixels]]]
 Match = Literal["from 0", "from 1", "unclear", "neither"]

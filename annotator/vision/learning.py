@@ -9,12 +9,11 @@ from numpy.typing import NDArray
 from scipy.special import stdtr
 from threadpoolctl import threadpool_limits
 
-from annotator.core.geometry import distances_px
+from annotator.core.geometry import Mask, distances_px
 from annotator.vision import refit
 from annotator.vision.corrections import Corrector, Examples
 from annotator.vision.engines.interface import Floats
 
-Mask = NDArray[np.bool_]
 Prior = dict[str, Any]
 
 FOLDS = 5

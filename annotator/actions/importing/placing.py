@@ -16,7 +16,7 @@ from annotator.formats.import_contents import Source
 from annotator.formats.records import FaceRecord, Filed
 
 if TYPE_CHECKING:
-    from annotator.vision.frame_matching import Pixels
+    from annotator.vision.engines.interface import Pixels
 
 FRAME_NAME = re.compile(r"(.+)_(\d{1,9})")
 EXPORTED_FRAME = re.compile(r"r\d{4,}_\d{6,}")

@@ -13,6 +13,7 @@ from django.db.models import Count, QuerySet
 from annotator.access.blinding import unanswered, visible_answers
 from annotator.core import bootstrap, neuroface
 from annotator.core.disagreement import placed_points
+from annotator.core.geometry import Floats
 from annotator.core.landmark_summary import Frame, summarise_landmarks
 from annotator.core.rating_summary import Rating, summarise_ratings
 from annotator.core.scheme import MIRROR
@@ -184,7 +185,7 @@ class Answer(NamedTuple):
     annotator: str
     start: str
     carried: bool
-    points: bootstrap.Floats
+    points: Floats
 
 
 def _answered_twice(

@@ -9,10 +9,10 @@ import numpy as np
 
 from annotator.access.releases import Shareable
 from annotator.core import bias
-from annotator.core.bias import Flags, Sample
+from annotator.core.bias import Sample
 from annotator.core.bootstrap import numbered
 from annotator.core.errors import BadInput
-from annotator.core.geometry import Floats, face_error, nrmse_pct, point_errors_pct
+from annotator.core.geometry import Floats, Mask, face_error, nrmse_pct, point_errors_pct
 from annotator.core.landmark_summary import mean_row
 from annotator.core.paired import with_holm
 from annotator.core.rating_summary import resampling_unit
@@ -36,7 +36,7 @@ EXAMPLE_QUANTILES = {"typical": 0.5, "hard": 0.9}
 class Scored(NamedTuple):
     method: Method
     points: Floats
-    tried: Flags
+    tried: Mask
     errors: Floats
 
 

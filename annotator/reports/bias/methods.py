@@ -7,8 +7,7 @@ from uuid import UUID
 
 import numpy as np
 
-from annotator.core.bias import Flags
-from annotator.core.geometry import Floats
+from annotator.core.geometry import Floats, Mask
 from annotator.core.scheme import POINT_COUNT
 from annotator.models.bias import BiasReport, Prediction, PredictionSet
 from annotator.reports.engines import StudyEngine, study_engines
@@ -59,7 +58,7 @@ def methods_of(report: BiasReport) -> list[Method]:
     return methods
 
 
-def predicted_points(method: Method, row_of: Mapping[UUID, int]) -> tuple[Floats, Flags]:
+def predicted_points(method: Method, row_of: Mapping[UUID, int]) -> tuple[Floats, Mask]:
     """(frames, 68, 2), with NaN where there is no face, and which frames were tried. The newest counts."""
     points, tried = np.full((len(row_of), POINT_COUNT, 2), np.nan), np.zeros(len(row_of), bool)
     for one in method.sets:

@@ -18,8 +18,7 @@ from annotator.formats.manifest import ABOUT, ENGINE_OUTPUT, MANIFEST, NOT_GOLD,
 from annotator.formats.records import DataSet
 from annotator.formats.registry import FORMATS
 from annotator.formats.sinks import Sink
-from annotator.formats.tables import write_csv
-from annotator.formats.tidy import EXCEL_ENCODING
+from annotator.formats.tables import EXCEL_ENCODING, write_csv
 from annotator.reports.agreement.table import Column, Table, counted
 from annotator.reports.release.card import Section, card_text, data_card
 from annotator.reports.release.choices import INTERVAL_FORMATS, Choices

@@ -10,8 +10,7 @@ from annotator.core.scheme import POINT_COUNT
 from annotator.formats.face_points import FILING, filing_of
 from annotator.formats.manifest import ManifestSink
 from annotator.formats.spool import Spool
-from annotator.formats.tables import write_csv
-from annotator.formats.tidy import EXCEL_ENCODING
+from annotator.formats.tables import EXCEL_ENCODING, write_csv
 from annotator.reports.release.contents import Contents
 
 TABLE = "landmarks_3d.csv"

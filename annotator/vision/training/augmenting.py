@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from annotator.core.scheme import MIRROR
+from annotator.core.geometry import mirrored_points
 from annotator.vision.engines.interface import Floats, Pixels
 from annotator.vision.engines.slim import CROP_PX, face_window
 from annotator.vision.training.distortions import clinical
@@ -26,7 +26,7 @@ def cut_out(pixels: Pixels, points: Floats) -> tuple[Pixels, Floats]:
 def variant(cut: Pixels, points: Floats, random: np.random.Generator) -> tuple[Pixels, Floats]:
     """A crop for the network, and the points in its pixels."""
     if random.random() < 0.5:
-        cut, points = np.asarray(cv2.flip(cut, 1)), points[list(MIRROR)] * (-1, 1) + (SURROUNDINGS_PX - 1, 0)
+        cut, points = np.asarray(cv2.flip(cut, 1)), mirrored_points(points, SURROUNDINGS_PX)
     crop, points = _posed(cut, points, random)
     if random.random() < CLINICAL_SHARE and not np.isnan(points).any():
         crop, points = clinical(crop, points, random)
