@@ -21,6 +21,10 @@ def recording_key(name: str) -> str:
     return path.stem if path.suffix in {*READERS, *VIDEO_SUFFIXES} else path.name
 
 
+def _folder_in(name: str) -> str:
+    return name.replace("\\", "/").casefold().rpartition("/")[0]
+
+
 @dataclass(frozen=True)
 class IntervalSet:
     path: Path
@@ -39,8 +43,14 @@ def read_set(path: Path) -> IntervalSet:
         return _folder(path)
     file = read_marks(path)
     rows: dict[str, list[Mark]] = defaultdict(list)
+    names: dict[str, str] = {}
     for mark in file.marks:
         key = recording_key(mark.recording)
+        if _folder_in(names.setdefault(key, mark.recording)) != _folder_in(mark.recording):
+            raise BadInput(
+                f"{path}: {names[key][:80]!r} and {mark.recording[:80]!r} differ only in their folders. Give "
+                "each recording a name of its own."
+            )
         rows[key].append(replace(mark, recording=key))
     if not any(rows):
         return IntervalSet(path, {recording_key(path.name): file})

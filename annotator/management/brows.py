@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
@@ -233,11 +233,13 @@ def _refit(batch: Batch, people: list[list[Path]], answers: "IntervalSet", curre
     from annotator.formats.interval_files import intervals_in
     from annotator.formats.interval_sets import recording_key
 
-    participants = []
+    participants, names = [], Counter(recording_key(file.name) for file in batch.stems)
     for found in batch.read(people):
         labelled = []
         for file, features in found.items():
             with batch.carrying_on(file):
+                if names[recording_key(file.name)] > 1:
+                    raise BadInput("shares its name with another file, so its intervals cannot be told")
                 if (answer := answers.get(recording_key(file.name))) is None:
                     raise BadInput(f"has no corrected intervals in {answers.path}")
                 labelled.append(Labelled(features, intervals_in(answer, features.times_s)))

@@ -95,3 +95,17 @@ def test_an_earlier_result_is_replaced_until_someone_has_saved_it_in_elan():
 
     assert "may be someone’s work" in result.stderr
     assert Path("out/a.eaf").read_text() == corrected
+
+
+def test_recordings_of_one_name_are_never_taken_for_one():
+    Path("table.csv").write_text("video,start_s,end_s,label\nP1/a.mp4,1,2,raise\nP2/a.mp4,3,4,raise\n")
+    Path("people.csv").write_text("file,participant\na,P1\n")
+    Path("later").mkdir()
+    Path("later/a.csv").write_text(Path("a.csv").read_text())
+    refit = ("--refit", "gold.csv", "--participants", "people.csv", "--out", "out")
+
+    assert (
+        "differ only in their folders"
+        in run("agreement", "intervals", "table.csv", "gold.csv", status=1).stderr
+    )
+    assert "shares its name" in run("brows", "a.csv", "later", *refit, status=1).stderr
