@@ -1,5 +1,6 @@
 """A study's members, their roles, and invitations."""
 
+from collections.abc import Callable
 from uuid import UUID
 
 from django import forms
@@ -92,22 +93,29 @@ def people(request: HttpRequest, study_id: UUID) -> HttpResponse:
     return _page(request, admin, InvitationForm(), link)
 
 
-@require_POST
-def reset_link(request: HttpRequest, member_id: UUID) -> HttpResponse:
-    member = get_object_or_404(accounts.resettable_members(request.user), pk=member_id)
-    if not sessions.is_fresh(request):
-        return sign_in_again(reverse("people", args=[member.study_id]))
+def _opens_an_account(view: Callable[[HttpRequest, Member], HttpResponse]) -> Callable[..., HttpResponse]:
+    """A way into a member's account needs the right to reset it, and a fresh sign-in."""
+
+    @require_POST
+    def guarded(request: HttpRequest, member_id: UUID) -> HttpResponse:
+        member = get_object_or_404(accounts.resettable_members(request.user), pk=member_id)
+        if not sessions.is_fresh(request):
+            return sign_in_again(reverse("people", args=[member.study_id]))
+        return view(request, member)
+
+    return guarded
+
+
+@_opens_an_account
+def reset_link(request: HttpRequest, member: Member) -> HttpResponse:
     admin = scope.as_admin(request.user, member.study_id)
     url = address_for_others(request, "reset-password", issue_reset(member.user, by=admin.user))
     link = {"for": f"{member.user}, to choose a new password", "url": url, "kind": "Reset", "lasts": "a day"}
     return _page(request, admin, InvitationForm(), link)
 
 
-@require_POST
-def lost_phone(request: HttpRequest, member_id: UUID) -> HttpResponse:
-    member = get_object_or_404(accounts.resettable_members(request.user), pk=member_id)
-    if not sessions.is_fresh(request):
-        return sign_in_again(reverse("people", args=[member.study_id]))
+@_opens_an_account
+def lost_phone(request: HttpRequest, member: Member) -> HttpResponse:
     drop_two_factor(member.user, by=scope.signed_in(request.user))
     messages.success(request, f"{member.user} can sign in without a code, and set up a new phone.")
     return redirect("people", member.study_id)
