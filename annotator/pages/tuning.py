@@ -18,7 +18,7 @@ from annotator.actions import tuning as actions
 from annotator.actions.key_frames import choose_engine
 from annotator.core.errors import BadInput
 from annotator.core.folds import MOST_EPOCHS
-from annotator.models import Job, Member
+from annotator.models import Assignment, Job, Member
 from annotator.models.tuning import Tuning
 from annotator.pages.deletions import offer_undo
 from annotator.pages.forms import posted
@@ -69,12 +69,15 @@ def tuning(request: HttpRequest, study_id: UUID) -> HttpResponse:
             actions.queue_tuning(new, by=admin.user)
             return redirect("tuning", study_id)
     tunings = list(admin.study.tunings.select_related("job").defer("revisions"))
+    faces = admin.study.review_items.filter(kind=Assignment.Kind.LANDMARKS)
     context = {
         "member": admin,
         "tab": "engines",
         "form": form,
         "shown": [_shown(one) for one in tunings],
         "is_busy": any(one.job and one.job.state in Job.UNDER_WAY for one in tunings),
+        "faces": faces[: actions.FEWEST_FACES].count(),
+        "fewest_faces": actions.FEWEST_FACES,
         "may_begin": all(one.is_ready or one.saw_withdrawn for one in tunings),
     }
     return render(request, "tuning/page.html", context)
