@@ -20,8 +20,8 @@ from annotator.actions import (
     tracks,
     tuning,
 )
-from annotator.actions.jobs import Progress
 from annotator.core.file_names import Filing
+from annotator.core.progress import Progress
 from annotator.models import Job, Recording
 
 

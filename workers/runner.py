@@ -12,6 +12,7 @@ from django.db import Error, connection
 from annotator.actions import jobs
 from annotator.core.errors import BadInput, MissingLibrary
 from annotator.core.outages import DISK_FULL, is_database_away, is_disk_full, outage_behind
+from annotator.core.progress import Progress
 from annotator.models import Job
 from workers.handlers import HANDLERS
 
@@ -21,7 +22,7 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def heartbeat(job: Job) -> Iterator[jobs.Progress]:
+def heartbeat(job: Job) -> Iterator[Progress]:
     finished, taken_away = threading.Event(), threading.Event()
 
     def report(share: float) -> None:

@@ -25,8 +25,9 @@ from annotator.actions.audit import record
 from annotator.actions.leftovers import remove
 from annotator.actions.table_copies import attached, copy_tables, is_behind, migrate_scratch
 from annotator.core.errors import BadInput
+from annotator.core.progress import Progress
 from annotator.formats import backups
-from annotator.formats.backups import DATABASE_COPY, FILES, LISTING, Backup, Entry, Progress
+from annotator.formats.backups import DATABASE_COPY, FILES, LISTING, Backup, Entry
 from annotator.formats.data_folders import DATABASE, EARLIER_DATABASES, Stamp, stored_files
 from annotator.formats.manifest import Finding
 from annotator.models import User

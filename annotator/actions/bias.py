@@ -9,9 +9,10 @@ from django.utils import timezone
 
 from annotator.access.releases import bystander, check_open
 from annotator.actions.audit import record
-from annotator.actions.jobs import Progress, queue_job
+from annotator.actions.jobs import queue_job
 from annotator.actions.locks import lock_study
 from annotator.core.errors import BadInput
+from annotator.core.progress import Progress
 from annotator.models import Job, Release, Study, User
 from annotator.models.bias import BiasReport, Prediction, PredictionSet
 from annotator.reports.engines import StudyEngine, load_study_engine, study_engine, study_engines

@@ -7,9 +7,10 @@ from django.db import transaction
 
 from annotator.actions.audit import record
 from annotator.actions.brows import features_of, queue_all_suggestions
-from annotator.actions.jobs import Progress, queue_job
+from annotator.actions.jobs import queue_job
 from annotator.actions.locks import lock_study
 from annotator.core.errors import BadInput
+from annotator.core.progress import Progress
 from annotator.models import BrowMethod, Job, Member, Study, User
 from annotator.reports.brow_gold import gold_events
 

@@ -10,10 +10,11 @@ from django.utils import timezone
 
 from annotator.actions.audit import record
 from annotator.actions.corrected_starts import level_picture_of
-from annotator.actions.jobs import Progress, hurry, queue_job
+from annotator.actions.jobs import hurry, queue_job
 from annotator.actions.locks import lock_study
 from annotator.core.disagreement import placed_points
 from annotator.core.errors import BadInput
+from annotator.core.progress import Progress
 from annotator.core.scheme import POINT_COUNT
 from annotator.models import Job, Study, User
 from annotator.models.corrections import Correction, Learning

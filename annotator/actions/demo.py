@@ -14,7 +14,7 @@ from annotator.actions.audit import record
 from annotator.actions.brows import suggest_for
 from annotator.actions.covariates import add_covariate, set_values
 from annotator.actions.demo_slips import with_slip
-from annotator.actions.jobs import Progress, queue_job
+from annotator.actions.jobs import queue_job
 from annotator.actions.key_frames import prepare_key_frames
 from annotator.actions.motion import analyse_recording
 from annotator.actions.people import add_member
@@ -23,6 +23,7 @@ from annotator.actions.recordings import checksum, ingest_recording, store_origi
 from annotator.actions.studies import create_study
 from annotator.core.file_names import Filing
 from annotator.core.intervals import RAISE, Interval, Side
+from annotator.core.progress import Progress
 from annotator.models import Assignment, AuditEvent, Job, KeyFrame, Plan, Revision, Study, User
 from annotator.reports.brow_gold import answer_of
 from annotator.reports.planning import Design

@@ -12,9 +12,10 @@ from annotator.access.blinding import visible_answers
 from annotator.access.releases import bystander, check_open, shareable_now, why_not_downloadable
 from annotator.actions.answers import mark_informed
 from annotator.actions.audit import record
-from annotator.actions.jobs import Progress, queue_job
+from annotator.actions.jobs import queue_job
 from annotator.actions.locks import lock_study
 from annotator.core.errors import BadInput
+from annotator.core.progress import Progress
 from annotator.models import Export, Job, Member, Release, Study
 from annotator.reports.release.choices import Choices
 

@@ -9,10 +9,11 @@ from django.db import transaction
 
 from annotator.actions.audit import record
 from annotator.actions.importing.report import Options
-from annotator.actions.jobs import Progress, queue_job
+from annotator.actions.jobs import queue_job
 from annotator.actions.locks import lock_study
 from annotator.actions.uploads import check_arrived, check_takes_files
 from annotator.core.errors import BadInput
+from annotator.core.progress import Progress
 from annotator.models import Import, Job, Member, Upload
 
 

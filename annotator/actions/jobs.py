@@ -19,7 +19,6 @@ from annotator.models import Job, Plan, Recording, Study, User
 if TYPE_CHECKING:
     from celery import Celery
 
-Progress = Callable[[float], None]
 
 # Apart, so that neither a long import nor a slow engine holds up what a person is waiting for.
 QUEUES = {

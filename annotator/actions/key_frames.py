@@ -9,9 +9,10 @@ from django.db.models import F, Min, Q
 from annotator.actions.audit import record
 from annotator.actions.corrected_starts import level_picture_of
 from annotator.actions.corrections import queue_learning_if_due
-from annotator.actions.jobs import Progress, queue_job, queue_planning
+from annotator.actions.jobs import queue_job, queue_planning
 from annotator.actions.locks import lock_study
 from annotator.core.errors import BadInput
+from annotator.core.progress import Progress
 from annotator.models import Job, KeyFrame, Motion, PreLabel, Recording, Study, User
 from annotator.models.work import STARTED
 from annotator.reports.engines import StudyEngine, load_study_engine, study_engine

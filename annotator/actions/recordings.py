@@ -12,7 +12,7 @@ from annotator.actions.audit import record
 from annotator.actions.brows import queue_for_participant
 from annotator.actions.deletions import retire_numbers, set_aside
 from annotator.actions.filing import check_filing, file_recording
-from annotator.actions.jobs import Progress, queue_job
+from annotator.actions.jobs import queue_job
 from annotator.actions.key_frames import add_key_frames
 from annotator.actions.leftovers import remove
 from annotator.actions.locks import lock_recordings, lock_study
@@ -22,6 +22,7 @@ from annotator.core.checksums import sha256_of
 from annotator.core.errors import BadInput, MissingLibrary
 from annotator.core.file_names import Filing, filing_from_name
 from annotator.core.outages import is_disk_full
+from annotator.core.progress import Progress
 from annotator.formats.archives import unpack
 from annotator.models import Job, Recording, Study, Upload, User
 from annotator.models.withdrawals import Deletion

@@ -7,9 +7,10 @@ from django.db import transaction
 
 from annotator.access.releases import bystander
 from annotator.actions.audit import record
-from annotator.actions.jobs import Progress, queue_job
+from annotator.actions.jobs import queue_job
 from annotator.actions.locks import lock_study
 from annotator.core.errors import BadInput
+from annotator.core.progress import Progress
 from annotator.core.splits import SplitRule
 from annotator.models import Job, Member, Release, ReleasedRecording, Study
 from annotator.models.review import ANSWERING

@@ -8,8 +8,9 @@ from django.db.models import Q, QuerySet, Sum
 
 from annotator.access.review import within_tolerance
 from annotator.actions.audit import record
-from annotator.actions.jobs import Progress, queue_job
+from annotator.actions.jobs import queue_job
 from annotator.actions.locks import lock_recordings
+from annotator.core.progress import Progress
 from annotator.models import Assignment, DisputeRules, Job, Member, Review, ReviewItem, Study, User
 from annotator.models.review import ANSWERING
 from annotator.reports.gold import Item, basis_of, measured

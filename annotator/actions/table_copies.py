@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
@@ -20,6 +20,7 @@ from django.db.models import AutoField, Field, JSONField, Model, QuerySet, TextF
 from django.db.models.functions import Cast
 
 from annotator.core.errors import BadInput
+from annotator.core.progress import Progress
 from annotator.formats.data_folders import DATABASE
 
 ROWS_AT_ONCE = 500
@@ -163,7 +164,7 @@ def _emptied(alias: str, tables: list[str]) -> Iterator[None]:
             cursor.execute(f"ALTER TABLE {table} ENABLE TRIGGER USER")
 
 
-def copy_tables(source: str, target: str, progress: Callable[[float], None]) -> dict[str, int]:
+def copy_tables(source: str, target: str, progress: Progress) -> dict[str, int]:
     """Replace the target's rows, all or none, reading each back to compare it. Gives each table's count.
 
     Both databases must be fully migrated, and the source must show one moment throughout.

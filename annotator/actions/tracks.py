@@ -3,10 +3,11 @@
 from django.db import transaction
 
 from annotator.actions.brows import queue_suggestions
-from annotator.actions.jobs import Progress, queue_job
+from annotator.actions.jobs import queue_job
 from annotator.actions.locks import lock_study
 from annotator.actions.motion import check_untouched, queue_motion
 from annotator.core.errors import BadInput
+from annotator.core.progress import Progress
 from annotator.models import Job, PreLabel, Recording
 
 TRACK_FIELDS = ["face_share", "face_box", "eye_distance_mm", "followed"]

@@ -8,10 +8,11 @@ from django.utils import timezone
 
 from annotator.actions.audit import record
 from annotator.actions.deletions import set_aside
-from annotator.actions.jobs import Progress, cancel_job, queue_job
+from annotator.actions.jobs import cancel_job, queue_job
 from annotator.actions.locks import lock_study
 from annotator.core.errors import BadInput
 from annotator.core.folds import default_epochs, folds_of
+from annotator.core.progress import Progress
 from annotator.models import Assignment, AuditEvent, Job, Study, User
 from annotator.models.tuning import Tuning
 from annotator.models.withdrawals import Deletion

@@ -13,11 +13,12 @@ from filelock import FileLock, Timeout
 
 from annotator.actions.audit import record
 from annotator.actions.bias import outdate_bias
-from annotator.actions.jobs import JobStopped, Progress
+from annotator.actions.jobs import JobStopped
 from annotator.actions.locks import lock_study
 from annotator.core.errors import BadInput
 from annotator.core.folds import Fold, folds_of
 from annotator.core.geometry import Floats, nrmse_pct
+from annotator.core.progress import Progress
 from annotator.core.room import shortfall
 from annotator.models import KeyFrame
 from annotator.models.bias import Prediction

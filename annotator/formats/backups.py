@@ -15,12 +15,12 @@ from typing import NamedTuple, TypeVar
 
 from annotator.core.checksums import sha256_of
 from annotator.core.errors import BadInput
+from annotator.core.progress import Progress
 from annotator.formats.data_folders import Stamp, stored_files
 from annotator.formats.manifest import LITTER, Finding, Verdict
 from annotator.vision.atomic import flush, replacing
 
 Outcome = TypeVar("Outcome")
-Progress = Callable[[float], None]
 
 LISTING = "backup.json"
 DATABASE_COPY = "database.sqlite3"

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO, Any, Literal, NamedTuple, cast
 
 from annotator.core.errors import BadInput
+from annotator.core.progress import Progress
 from annotator.formats.sinks import Sink, ZipSink
 
 MANIFEST = "manifest.json"
@@ -151,7 +152,7 @@ def _is_intact(stored: _Stored, size: int, sha256: str) -> bool:
         return False
 
 
-def verify_export(path: Path, progress: Callable[[float], None]) -> Verdict:
+def verify_export(path: Path, progress: Progress) -> Verdict:
     """Check a zip or an unpacked one. It may lie one folder down, as it does once it is packed again."""
     with _files_of(path) as everything:
         files = [(name, stored) for name, stored in everything if LITTER.isdisjoint(name.split("/"))]

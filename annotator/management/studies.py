@@ -1,12 +1,13 @@
 """What the commands that work on one study have in common."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import click
 
 from annotator.core.errors import BadInput
+from annotator.core.progress import Progress
 
 if TYPE_CHECKING:
     from annotator.models import Release, Study
@@ -38,7 +39,7 @@ def chosen_release(study: "Study", wanted: str) -> "Release":
 
 
 @contextmanager
-def progress_bar(doing: str) -> Iterator[Callable[[float], None]]:
+def progress_bar(doing: str) -> Iterator[Progress]:
     """On a terminal, once the work has taken a second. Call it with the share that is done."""
     from tqdm import tqdm
 

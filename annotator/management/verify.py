@@ -2,12 +2,13 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from annotator.core.progress import Progress
 from annotator.formats.data_folders import is_data_folder
 from annotator.management.database import data_option, open_database
 from annotator.management.folders import data_folder
@@ -24,7 +25,7 @@ def show_findings(findings: Iterable["Finding"]) -> None:
         click.echo(printable(f"{problem}: {name}" + (f" ({note})" if note else "")))
 
 
-def _examine(path: Path | None, progress: Callable[[float], None]) -> tuple[Path, "Verdict"]:
+def _examine(path: Path | None, progress: Progress) -> tuple[Path, "Verdict"]:
     from annotator.formats.backups import find_backup, read_backup, verify_backup
     from annotator.formats.manifest import verify_export
 

@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from annotator.core.progress import Progress
 from annotator.vision.atomic import UNFINISHED, replacing
 from annotator.vision.decoding import Frame, Media, open_media
 from annotator.vision.proxy import write_proxy
@@ -40,7 +41,7 @@ def ingest(
     files: RecordingFiles,
     *,
     on_frame: Callable[[Frame], None] | None = None,
-    progress: Callable[[float], None] = lambda share: None,
+    progress: Progress = lambda share: None,
 ) -> Ingested:
     """Raises BadInput for an unusable original, and on any failure leaves no file of its own.
 

@@ -1,6 +1,5 @@
 """Fitting a correction and a refit prior, and finding out on participants who are left out if they help."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypedDict
 
@@ -10,6 +9,7 @@ from scipy.special import stdtr
 from threadpoolctl import threadpool_limits
 
 from annotator.core.geometry import Mask, distances_px
+from annotator.core.progress import Progress
 from annotator.vision import refit
 from annotator.vision.corrections import Corrector, Examples
 from annotator.vision.engines.interface import Floats
@@ -147,7 +147,7 @@ class _Validation:
 
 # On matrices this small, more threads gain little, and on a busy machine they take ten times as long.
 @threadpool_limits.wrap(1)
-def learn(lesson: Lesson, progress: Callable[[float], None] = lambda _: None) -> Outcome | None:
+def learn(lesson: Lesson, progress: Progress = lambda _: None) -> Outcome | None:
     """None if too few participants can be scored."""
     validation, offered, earlier = _Validation(lesson), lesson.offered, lesson.earlier
     before = validation.errors_pct(lesson.examples.starts)

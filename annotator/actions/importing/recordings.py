@@ -1,7 +1,6 @@
 """Deciding who is in each of an import's videos and photos, and taking them in."""
 
 import shutil
-from collections.abc import Callable
 from dataclasses import astuple, replace
 from pathlib import Path
 
@@ -19,6 +18,7 @@ from annotator.core import neuroface
 from annotator.core.errors import BadInput
 from annotator.core.file_names import FIELDS, MAX_LABEL, Filing, Pattern, filing_from_path
 from annotator.core.outages import is_disk_full
+from annotator.core.progress import Progress
 from annotator.formats.records import Filed
 from annotator.formats.tables import Spellings, column_key
 from annotator.models import Participant, Study
@@ -173,7 +173,7 @@ class Filer:
         except BadInput as cause:
             self.report.add("skipped", RECORDINGS, place, f"{already}. {cause}")
 
-    def take_in(self, progress: Callable[[float], None], *, write: bool) -> None:
+    def take_in(self, progress: Progress, *, write: bool) -> None:
         for target, filing in self.completed if write else ():
             self._complete(target, filing)
         for done, target in enumerate(self.new):
@@ -199,7 +199,7 @@ class Filer:
         if target.recording and not changed_by_people(self.study, "recording.filed", target.recording):
             file_recording(target.recording, filing, by=None)
 
-    def _ingest(self, target: Target, progress: Callable[[float], None]) -> None:
+    def _ingest(self, target: Target, progress: Progress) -> None:
         assert target.path
         with scratch_folder() as scratch:
             copy = shutil.copyfile(target.path, scratch / "original")

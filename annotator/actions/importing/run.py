@@ -14,9 +14,9 @@ from annotator.actions.importing.recordings import Filer
 from annotator.actions.importing.report import OTHER, Options, Report
 from annotator.actions.importing.sheets import Sheets
 from annotator.actions.importing.targets import Targets
-from annotator.actions.jobs import Progress
 from annotator.actions.uploads import check_takes_files
 from annotator.core.errors import BadInput
+from annotator.core.progress import Progress
 from annotator.formats.import_contents import Contents, gather
 from annotator.formats.records import FaceRecord, at_least_one, or_refusal
 from annotator.formats.registry import FORMATS
