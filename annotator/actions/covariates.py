@@ -12,7 +12,7 @@ from annotator.actions.deletions import set_aside
 from annotator.actions.locks import lock_study
 from annotator.core.errors import BadInput
 from annotator.formats.covariate_sheets import FILING_HEADINGS, category_in, read_covariate_sheet
-from annotator.formats.tables import MISSING, NUMBER, THOUSANDS_OR_DECIMALS, Spellings, column_key
+from annotator.formats.tables import Spellings, column_key, number_in
 from annotator.models import Participant, Study, User
 from annotator.models.covariates import MAX_LENGTH, Covariate, CovariateValue
 from annotator.models.withdrawals import Deletion
@@ -40,13 +40,11 @@ def _stored_form(covariate: Covariate, typed: str, spellings: Spellings) -> str:
         raise BadInput(f"{covariate} can have at most {MAX_LENGTH} characters, on one line.")
     if not covariate.is_number:
         return spellings[typed]
-    if typed.casefold() in MISSING:
-        return ""
-    if not NUMBER.fullmatch(plain := typed.replace("−", "-")):
-        raise BadInput(f"{covariate} is “{typed}”, which is not a number.")
-    if THOUSANDS_OR_DECIMALS.fullmatch(plain):
-        raise BadInput(f"{covariate} is “{typed}”, which could be thousands or decimals. Drop the comma.")
-    return f"{float(plain.replace(',', '.')):.12g}"
+    try:
+        number = number_in(typed)
+    except BadInput as cause:
+        raise BadInput(f"{covariate} is “{typed}”, {cause}") from None
+    return "" if number is None else f"{number:.12g}"
 
 
 def _write(study: Study, cells: Mapping[Cell, str]) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from annotator.core.errors import BadInput
 from annotator.formats.filing_sheets import HEADINGS, label_in
-from annotator.formats.tables import NUMBER, NoSuchTable, Row, column_key, read_table
+from annotator.formats.tables import NoSuchTable, Row, column_key, looks_like_a_number, read_table
 
 PARTICIPANT_HEADINGS = (*HEADINGS["participant"], "code", "id")
 FILING_HEADINGS = {*PARTICIPANT_HEADINGS, *(name for names in HEADINGS.values() for name in names)}
@@ -26,7 +26,7 @@ class CovariateSheet(NamedTuple):
     def holds_numbers(self, column: str) -> bool:
         """Most cells decide, so that one typing slip is pointed out and does not make ages categories."""
         cells = [cell for _, _, row in self.rows if (cell := label_in(row, column))]
-        return 2 * sum(bool(NUMBER.fullmatch(cell.replace("−", "-"))) for cell in cells) > len(cells)
+        return 2 * sum(map(looks_like_a_number, cells)) > len(cells)
 
 
 def category_in(row: Row, column: str) -> str:

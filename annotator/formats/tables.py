@@ -55,6 +55,25 @@ class Spellings(dict[str, str]):
         return self[typed]
 
 
+def _plain(typed: str) -> str:
+    return unicodedata.normalize("NFKC", typed).replace("−", "-")
+
+
+def looks_like_a_number(typed: str) -> bool:
+    return len(typed) <= 40 and bool(NUMBER.fullmatch(_plain(typed)))
+
+
+def number_in(typed: str, *, comma_is_decimal: bool = False) -> float | None:
+    """None if it is empty or says NA. BadInput ends a sentence that has quoted the text."""
+    if (plain := _plain(typed)).casefold() in MISSING:
+        return None
+    if not looks_like_a_number(plain):
+        raise BadInput("which is not a number.")
+    if not comma_is_decimal and THOUSANDS_OR_DECIMALS.fullmatch(plain):
+        raise BadInput("which could be thousands or decimals. Drop the comma.")
+    return float(plain.replace(",", "."))
+
+
 def _first_word(cells: Sequence[str]) -> str:
     return column_key(next(filter(None, map(str.strip, cells)), "")[:20])
 
@@ -99,14 +118,10 @@ class Row:
     def number(self, column: str) -> float | None:
         """The cell as a finite number, or None if it is empty or says NA."""
         typed = self.text(column)
-        plain = unicodedata.normalize("NFKC", typed).replace("−", "-")
-        if plain.casefold() in MISSING:
-            return None
-        if len(plain) > 40 or not NUMBER.fullmatch(plain):
-            raise self.error(f"{column} is {typed[:40]!r}, which is not a number.")
-        if not self.header.comma_is_decimal and THOUSANDS_OR_DECIMALS.fullmatch(plain):
-            raise self.error(f"{column} is {typed!r}, which could be thousands or decimals. Drop the comma.")
-        return float(plain.replace(",", "."))
+        try:
+            return number_in(typed, comma_is_decimal=self.header.comma_is_decimal)
+        except BadInput as cause:
+            raise self.error(f"{column} is {typed[:40]!r}, {cause}") from None
 
 
 @dataclass(frozen=True)

@@ -141,3 +141,9 @@ def test_sd_is_a_participant_unless_it_stands_under_the_mean(tmp_path):
     rows = read_covariate_sheet(tmp_path / "a.csv", set()).rows
 
     assert [(code, row.number("age")) for code, _, row in rows] == [("JK", 60), ("SD", 70)]
+
+
+def test_full_width_digits_make_a_column_of_numbers(tmp_path):
+    (tmp_path / "a.csv").write_text("participant,age\nP1,\uff16\uff10\n", encoding="utf-8")
+
+    assert read_covariate_sheet(tmp_path / "a.csv", set()).holds_numbers("age")
