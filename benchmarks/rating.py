@@ -3,9 +3,9 @@
 A clinician's list holds 14 real clips, from 360×288 to 720×1280, some with sound. Each of 11 is watched for
 a second, scored and submitted. The time runs from the Enter key to the moment when the browser presents a
 frame of the next video that is not its first: the picture is moving. Browsers put a video that waits for
-long to sleep, so two more clips are submitted after 20 s, as a clinician would. A frame step runs from the
-arrow key to the presentation of the new frame, over 60 steps forwards and 60 back, in a 640×480 clip. There
-is no GPU.
+long to sleep, so two more clips are submitted after 20 s, as a clinician would; the first score wakes the
+video, half a second before Enter. A frame step runs from the arrow key to the presentation of the new frame,
+over 60 steps forwards and 60 back, in a 640×480 clip. There is no GPU.
 """
 
 import benchmarks.site  # noqa: F401, I001

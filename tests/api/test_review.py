@@ -7,6 +7,7 @@ import pytest
 from django.utils import timezone
 
 from annotator.access.review import HOLD
+from annotator.actions import reviews
 from annotator.actions.imported_answers import ImportedAnswer, import_answers, outside_member
 from annotator.actions.people import set_roles
 from annotator.models import Review, Revision
@@ -180,6 +181,21 @@ def test_two_reviewers_never_decide_one_item_and_an_idle_hold_runs_out(lab):
 
     assert colleague.submit(colleague.take()).status_code == 201
     assert lab.desk.submit(held).json()["code"] == "locked"
+
+
+def test_an_item_that_is_decided_while_the_next_is_picked_is_not_handed_out_again(lab, monkeypatch):
+    lab.pair(1, 0, 30), lab.pair(2, 0, 10)
+    first, take_item = lab.desk.take(), reviews.take_item
+
+    def take_after_the_decision(*args, **options):
+        monkeypatch.setattr(reviews, "take_item", take_item)
+        assert lab.desk.submit(first).status_code == 201
+        return take_item(*args, **options)
+
+    monkeypatch.setattr(reviews, "take_item", take_after_the_decision)
+
+    assert lab.desk.open(first["next"])["next"] is None
+    assert sorted(Review.objects.values_list("state", flat=True)) == ["adjudicated", "held"]
 
 
 def test_a_decision_never_rests_on_answers_that_have_changed(lab):

@@ -120,6 +120,16 @@ def test_a_reopened_calibration_face_can_be_submitted_after_a_colleague_has_answ
     assert (8 in stored(work)["moved"], work.state) == (True, "submitted")
 
 
+def test_page_down_on_a_slider_moves_the_slider_and_skips_nothing(edit):
+    first, _ = make_work(2)
+    page = edit(first).page
+
+    page.get_by_label("Brightness").press("PageDown")
+
+    assert float(page.get_by_label("Brightness").input_value()) < 0
+    assert page.get_attribute("body", "data-assignment") == str(first.pk)
+
+
 def test_a_nearby_frame_that_does_not_load_says_so(edit):
     editor = edit(*make_work(1))
     editor.page.route("**/image?offset=*", lambda route: route.abort(), times=1)

@@ -56,6 +56,31 @@ def test_an_upload_that_did_not_get_through_can_be_sent_again(recordings_page, t
     expect(page.get_by_role("link", name="clip.mp4")).to_be_visible()
 
 
+@pytest.mark.one_database
+def test_a_file_that_went_away_after_it_was_chosen_is_not_blamed_on_the_server(recordings_page, tmp_path):
+    _, page = recordings_page
+    path = tmp_path / "clip.mp4"
+    path.write_bytes(b"on a stick that is pulled out")
+    page.route("**/uploads/", lambda route: (path.unlink(), route.continue_()))
+
+    page.locator("[type=file]:not([webkitdirectory])").set_input_files(path)
+
+    expect(page.get_by_text("clip.mp4 was moved or changed, or its drive is gone")).to_be_visible()
+
+
+@pytest.mark.one_database
+def test_a_folder_that_cannot_be_read_says_so(recordings_page):
+    _, page = recordings_page
+    page.evaluate("""() => {
+      const createReader = () => ({ readEntries: (_, fail) => fail(new DOMException("", "NotFoundError")) });
+      DataTransferItem.prototype.webkitGetAsEntry = () => ({ isDirectory: true, createReader });
+    }""")
+
+    page.evaluate(DROP, ["visit 1", ""])
+
+    expect(page.get_by_text("Something in that folder cannot be read")).to_be_visible()
+
+
 def test_an_edit_that_was_refused_or_did_not_get_through_says_so(recordings_page):
     study, page = recordings_page
     make.assign(make.make_member(study, "clinician"), make.add_recording(study))

@@ -1,5 +1,7 @@
 /** The files that a person drops on the page or chooses, folders included. */
 
+import { byId } from "../shared/dom.js";
+
 // What an operating system leaves in folders.
 const CLUTTER = /(^|\/)(\.[^/]*|__MACOSX|Thumbs\.db|desktop\.ini)(\/|$)/i;
 
@@ -57,6 +59,9 @@ export function onFiles(receive) {
       const entry = item.webkitGetAsEntry();
       return entry?.isDirectory ? filesIn(entry) : [item.getAsFile()].filter((file) => file !== null).map(named);
     });
-    pass((await Promise.all(found)).flat());
+    const files = await Promise.all(found).catch(() => null);
+    const textContent = files ? "" : "Something in that folder cannot be read, so nothing was added. Copy it to this computer and drop the copy.";
+    Object.assign(byId("trouble"), { textContent, hidden: files !== null });
+    if (files) pass(files.flat());
   });
 }

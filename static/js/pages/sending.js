@@ -31,6 +31,15 @@ async function persistently(attempt) {
 }
 
 /**
+ * A request fails in the same way whether it is the server or the file that has gone.
+ * @param {File} file
+ */
+function whyUnsent(file) {
+  const detail = `${file.name} was moved or changed, or its drive is gone. Choose it again.`;
+  return file.slice(0, 1).arrayBuffer().then(() => new ApiError(0), () => new ApiError(400, { detail }));
+}
+
+/**
  * @param {File} file
  * @param {Arrived} upload
  * @param {(sentBytes: number) => void} progress
@@ -43,9 +52,9 @@ function sendPiece(file, { id, received_bytes: offset }, progress) {
     piece.responseType = "json";
     piece.setRequestHeader("X-CSRFToken", csrfToken());
     piece.upload.onprogress = ({ loaded }) => progress(offset + loaded);
-    piece.onloadend = () => {
+    piece.onloadend = async () => {
       if (piece.status === 200 || piece.status === 409) resolve(piece.response);
-      else reject(new ApiError(piece.status, piece.response ?? {}));
+      else reject(piece.status ? new ApiError(piece.status, piece.response ?? {}) : await whyUnsent(file));
     };
     piece.send(file.slice(offset, offset + PIECE_BYTES, "application/octet-stream"));
   });

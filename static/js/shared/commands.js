@@ -64,7 +64,8 @@ function keyNames(event) {
  */
 function belongsToControl({ target, key, ctrlKey, metaKey }) {
   if (!(target instanceof HTMLElement)) return false;
-  if (target.matches("input[type=range], input[type=radio]")) return key.startsWith("Arrow");
+  if (target.matches("input[type=range]")) return /^(Arrow|Page|Home|End)/.test(key);
+  if (target.matches("input[type=radio]")) return key.startsWith("Arrow");
   if (target.matches("input[type=checkbox]")) return key === " ";
   if (target.matches("button, a, summary")) return (key === "Enter" || key === " ") && !ctrlKey && !metaKey;
   return target.isContentEditable || target.matches("input, textarea, select");
