@@ -108,9 +108,8 @@ def ready_assignments(user: Visitor) -> QuerySet[Assignment]:
     suggested = ~Q(start=Assignment.Start.SUGGESTIONS) | Exists(
         BrowSuggestions.objects.filter(recording=OuterRef("recording"))
     )
-    original_done = Q(repeat_of=None) | Q(
-        repeat_of__state__in=[Assignment.State.SUBMITTED, Assignment.State.LOCKED]
-    )
+    done = Assignment.objects.filter(state__in=[Assignment.State.SUBMITTED, Assignment.State.LOCKED])
+    original_done = Q(repeat_of=None) | Exists(done.filter(pk=OuterRef("repeat_of")))
     # The plan can hand someone an item that they had already taken for review.
     owed = Assignment.objects.filter(
         Q(key_frame=OuterRef("key_frame")) | Q(key_frame=None),

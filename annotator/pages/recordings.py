@@ -58,14 +58,14 @@ def _rows(admin: Member) -> QuerySet[Recording]:
 
 def _context(admin: Member) -> dict[str, Any]:
     study = admin.study
+    waiting = list(waiting_for_review(study).values_list("pk", flat=True))
     return {
         "member": admin,
         "tasks": list(study.tasks.all()),
         "newest": study.recordings.aggregate(newest=Max("number"))["newest"] or 0,
         "jobs": job_list(study),
         "unfiled": unfiled_count(study),
-        "waiting": waiting_for_review(study).count(),
-        "first_waiting": waiting_for_review(study).first(),
+        "waiting": waiting,
         "step": next_step(admin),
     }
 

@@ -1,9 +1,12 @@
 """A member's own list of work, and the pages that hold the tools."""
 
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Q, QuerySet, Window
-from django.db.models.functions import RowNumber
+from django.core.paginator import Page, Paginator
+from django.db.models import Case, Q, QuerySet, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -14,23 +17,26 @@ from annotator.access import scope
 from annotator.actions.answers import open_assignment
 from annotator.actions.hurrying import hurry_pre_labels
 from annotator.models import Assignment, Job, Remark
+from annotator.models.base import as_text
 from annotator.pages.filters import Filter, Filters
-from annotator.pages.forms import page_of_rows
+from annotator.pages.forms import ROWS_PER_PAGE
 from annotator.reports.assignment import describe_assignment
 from annotator.reports.progress import progress_of
+
+SENT_BACK = Q(submission__in=Remark.objects.values("revision"))
 
 
 def _unprepared(request: HttpRequest) -> QuerySet[Assignment]:
     """Faces that wait only for their still and pre-label."""
     own = scope.own_assignments(request.user).filter(~scope.REVIEWS, state=Assignment.State.OPEN)
-    return own.filter(key_frame__prepared=False, repeat_of=None)
+    return own.filter(key_frame__prepared=False).exclude(round=Assignment.Round.REPEAT)
 
 
 def _filters(request: HttpRequest) -> Filters:
     is_open = Q(state=Assignment.State.OPEN)
     states = {
         "open": ("To do", is_open),
-        "sent_back": ("Sent back", is_open & Q(sent_back=True)),
+        "sent_back": ("Sent back", is_open & SENT_BACK),
         "submitted": ("Submitted", ~is_open),
     }
     return Filters(
@@ -40,6 +46,26 @@ def _filters(request: HttpRequest) -> Filters:
         kind=Filter.by_value("Work", "kind", dict(Assignment.Kind.choices)),
         state=Filter("State", states),
     )
+
+
+def _page(request: HttpRequest, ready: QuerySet[Assignment], filters: Filters) -> Page[Any]:
+    """The whole list is numbered first, so that each row keeps its number under a filter."""
+    condition = filters.condition()
+    matches = [Case(When(condition, then=True), default=False)] if condition else []
+    whole = ready.order_by("kind", "position").values_list("kind", as_text("pk"), *matches)
+    numbered = [
+        (place, row[1])
+        for _, rows in groupby(whole, itemgetter(0))
+        for place, row in enumerate(rows, start=1)
+        if not matches or row[2]
+    ]
+    page: Page[Any] = Paginator(numbered, ROWS_PER_PAGE).get_page(request.GET.get("page"))
+    places = {UUID(pk): place for place, pk in page}
+    shown = Assignment.objects.filter(pk__in=places).annotate(sent_back=Case(When(SENT_BACK, then=True)))
+    # Rounds stay out of the page: they would give a hidden repeat away.
+    rows = shown.values("pk", "kind", "state", "latest", "sent_back", "recording__task__name")
+    page.object_list = [row | {"place": places[row["pk"]]} for row in rows.order_by("kind", "position")]
+    return page
 
 
 def work_list(request: HttpRequest, study_id: UUID) -> HttpResponse:
@@ -57,28 +83,17 @@ def work_list(request: HttpRequest, study_id: UUID) -> HttpResponse:
             "own": kind.tallies[0],
             "next": still_open.filter(kind=kind.kind).first()
             or (unprepared.pk if unprepared and unprepared.kind == kind.kind else None),
-            "sent_back": list(
-                still_open.filter(kind=kind.kind, submission__remarks__isnull=False).distinct()
-            ),
+            "sent_back": list(still_open.filter(SENT_BACK, kind=kind.kind)),
         }
         for kind in progress_of(scope.own_assignments(request.user).filter(member=member))
     ]
-    # Rounds stay out of the page: they would give a hidden repeat away.
-    place = Window(RowNumber(), partition_by="kind", order_by="position")
-    sent_back = Exists(Remark.objects.filter(revision=OuterRef("submission")))
-    listed = ready.annotate(place=place, sent_back=sent_back).order_by("kind", "position")
     filters = _filters(request)
-    count = ready.alias(sent_back=sent_back).filter(filters.condition()).count()
-    if filters.has_changed():
-        # Tied to the numbering, the condition is applied after it, so that each row keeps its number.
-        listed = listed.filter(filters.condition() | Q(place=0))
-    rows = listed.values("pk", "kind", "place", "state", "latest", "sent_back", "recording__task__name")
     context = {
         "member": member,
         "tab": "work-list",
         "lists": lists,
         "filters": filters,
-        "page": page_of_rows(request, rows, count),
+        "page": _page(request, ready, filters),
         "user_key": member.user.key,
     }
     return render(request, "study/work.html", context)

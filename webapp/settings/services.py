@@ -34,7 +34,9 @@ MEDIA_ACCEL_PREFIX = env.str("FACEGOLD_ACCEL_PREFIX", default="")
 if env.str("DATABASE_URL", default=""):
     DATABASES = {"default": env.db()}
     DATABASES["default"]["PASSWORD"] = env.str("DATABASE_PASSWORD", default=DATABASES["default"]["PASSWORD"])
-    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
+    # PostgreSQL would take longer to compile a large study's queries than to run them.
+    _options = {"connect_timeout": 5, "options": "-c jit=off"}
+    DATABASES["default"]["OPTIONS"] = _options | DATABASES["default"].get("OPTIONS", {})
 else:
     DATABASES = {
         "default": {

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from annotator.core import published
+from annotator.core.figures import Figures
 from annotator.core.scheme import CONTOURS
 from annotator.reports.agreement.group_tables import group_names, stars
 from annotator.reports.agreement.landmark_tables import BREAKDOWNS
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-Figures = dict[str, Any]
+
 Draw = Callable[["Figure", Any], None]
 
 BLUE, GOLD, GREY = "#17597d", "#b8860b", "#5c6066"

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from annotator.core.figures import Figures
 from annotator.reports.agreement.table import PARTICIPANTS, Column, Table, count_column, decimal, p_text
-
-Figures = dict[str, Any]
 
 READING = (
     "Mean ± SD over participants, each of whom counts once. Stars mark a difference from the control "

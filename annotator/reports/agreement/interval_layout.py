@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
+from annotator.core.figures import Figures
 from annotator.reports.agreement import interval_tables
 from annotator.reports.agreement.table import Table, counted
-
-Figures = dict[str, Any]
 
 SHARED = "Two people who start from the same suggestions agree even if neither looks."
 CORRECTED = (

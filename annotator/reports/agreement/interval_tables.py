@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from annotator.core.figures import Figures
 from annotator.reports.agreement.table import PARTICIPANTS, Column, Table, count_column
-
-Figures = dict[str, Any]
 
 RECORDINGS = count_column("Recordings")
 F1 = Column("F1", "estimate")

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from annotator.core.figures import Figures
 from annotator.core.scheme import PARTS
 from annotator.reports.agreement.table import PARTICIPANTS, Column, Table, count_column
-
-Figures = dict[str, Any]
 
 FRAMES = count_column("Frames", "n")
 MEAN = Column("Mean nRMSE, %", "estimate", csv_name="mean_nrmse_pct")

@@ -1,12 +1,10 @@
 """The report's sentences. Each one states only what the figures hold."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
+from annotator.core.figures import Figures
 from annotator.reports.agreement.interval_layout import SHARED, caveats
 from annotator.reports.agreement.table import counted, decimal, interval
-
-Figures = dict[str, Any]
 
 # Landis and Koch's words, each for values up to its bound.
 KAPPA_WORDS = ((-0.005, "poor"), (0.2, "slight"), (0.4, "fair"), (0.6, "moderate"), (0.8, "substantial"))

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
+from annotator.core.figures import Figures
 from annotator.reports.agreement import group_tables
 from annotator.reports.agreement.group_tables import group_cell, group_names, kruskal_wallis_text
 from annotator.reports.agreement.table import PARTICIPANTS, Column, Table, count_column
-
-Figures = dict[str, Any]
 
 ASPECT = Column("Aspect")
 ITEMS = count_column("n")

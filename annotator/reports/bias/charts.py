@@ -3,10 +3,11 @@
 import textwrap
 from collections.abc import Mapping
 from itertools import cycle
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from annotator.core.figures import Figures
 from annotator.core.landmark_summary import CURVE_PCT
 from annotator.reports.agreement.charts import BLUE, GOLD, GREY, Chart, dots_by_group, short_label
 from annotator.reports.agreement.table import printable
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-Figures = dict[str, Any]
 
 # Told apart without colour vision, and by their dashes in print.
 COLOURS = (BLUE, GOLD, "#009e73", "#d55e00", "#cc79a7", "#56b4e9", GREY)

@@ -12,6 +12,7 @@ from annotator.core import bias
 from annotator.core.bias import Sample
 from annotator.core.bootstrap import numbered
 from annotator.core.errors import BadInput
+from annotator.core.figures import Figures
 from annotator.core.geometry import Floats, Mask, face_error, nrmse_pct, point_errors_pct
 from annotator.core.landmark_summary import mean_row
 from annotator.core.paired import with_holm
@@ -26,8 +27,6 @@ from annotator.reports.covariates import at_visit, values_of
 from annotator.reports.engines import study_engines
 from annotator.vision.recording_files import RecordingFiles
 from annotator.vision.track import read_track
-
-Figures = dict[str, Any]
 
 MAX_EXAMPLE_GROUPS = 3
 EXAMPLE_QUANTILES = {"typical": 0.5, "hard": 0.9}

@@ -1,14 +1,13 @@
 """What the figures say, in plain words."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from annotator.core.bias import ALPHA, ASTRAY_PCT
 from annotator.core.bootstrap import MIN_PARTICIPANTS, RESAMPLES
+from annotator.core.figures import Figures
 from annotator.reports.agreement.table import counted, decimal, interval, p_text
 from annotator.reports.bias.tables import FINDER
-
-Figures = dict[str, Any]
 
 
 class Finding(NamedTuple):

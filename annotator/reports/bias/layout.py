@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from annotator.access.releases import Shareable, shareable_now
+from annotator.core.figures import Figures
 from annotator.models import KeyFrame
 from annotator.models.bias import BiasReport, PredictionSet
 from annotator.reports.agreement import group_tables
@@ -14,7 +15,6 @@ from annotator.reports.bias.association_tables import correlations, covariates, 
 from annotator.reports.bias.charts import bias_charts
 from annotator.reports.bias.tables import METHOD
 
-Figures = dict[str, Any]
 Origin = PredictionSet.Origin
 
 PAPERS_FORM = (

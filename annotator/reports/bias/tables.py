@@ -1,8 +1,7 @@
 """The tables about each method's error. The numerals are those of Bandini et al."""
 
-from typing import Any
-
 from annotator.core.bias import ASTRAY_PCT, CLOSE_PCT
+from annotator.core.figures import Figures
 from annotator.core.landmark_summary import CURVE_PCT
 from annotator.reports.agreement import group_tables
 from annotator.reports.agreement.group_tables import group_cell, kruskal_wallis_text
@@ -15,8 +14,6 @@ from annotator.reports.agreement.table import (
     decimal,
     p_text,
 )
-
-Figures = dict[str, Any]
 
 METHOD = Column("Method")
 P, P_HOLM = Column("p", "p"), Column("p, Holm", "p")

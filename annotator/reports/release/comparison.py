@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef
+from django.db.models import OuterRef, Subquery
 
 from annotator.core.disagreement import Answer, disagreement, intervals_of, is_usable, placed_points
 from annotator.core.scale import Scale
@@ -122,16 +122,18 @@ def _filing_difference(code: str, old: Part | None, new: Part | None) -> Differe
     return Difference(code, RECORDINGS, "Filing", "changed" if detail else "unchanged", detail)
 
 
-def _parts_not_in(release: Release, other: Release) -> dict[str, Part]:
-    same = other.recordings.filter(recording=OuterRef("recording"), part=OuterRef("part"))
-    parts = release.recordings.exclude(Exists(same)).values_list("part", flat=True)
-    return {part["recording"]: part for part in parts}
+def _parts_that_differ(old: Release, new: Release) -> list[dict[str, Part]]:
+    """Of each release. The database compares them, so that only these are read."""
+    earlier = old.recordings.filter(recording=OuterRef("recording")).order_by().values("part")
+    same = list(new.recordings.filter(part=Subquery(earlier)).values_list("recording", flat=True))
+    others = (one.recordings.exclude(recording__in=same).values_list("part", flat=True) for one in (old, new))
+    return [{part["recording"]: part for part in parts} for parts in others]
 
 
 def compare_releases(old: Release, new: Release) -> Comparison:
     comparison = Comparison([name for key, name in PROTOCOL.items() if old.facts[key] != new.facts[key]])
     scale = Scale.from_json(new.facts["scale"])
-    before, after = _parts_not_in(old, new), _parts_not_in(new, old)
+    before, after = _parts_that_differ(old, new)
     pairs = {code: (before.get(code), after.get(code)) for code in sorted(before.keys() | after.keys())}
     revised = (sides for pair in pairs.values() for sides in _revised(*pair).values())
     answers = dict(revision_rows((pk for was, now in revised for pk in was + now), "answer"))
