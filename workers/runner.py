@@ -49,6 +49,12 @@ def heartbeat(job: Job) -> Iterator[Progress]:
         beating.join()
 
 
+def _cause(error: Exception) -> str:
+    if isinstance(error, FileNotFoundError):
+        return "A file is missing from the data folder. “facegold verify” names what has been lost."
+    return error.strerror if isinstance(error, OSError) and error.strerror else repr(error)
+
+
 def _fail(job: Job, error: Exception) -> None:
     if is_disk_full(error):
         jobs.end_job(job, Job.State.FAILED, DISK_FULL)
@@ -61,8 +67,7 @@ def _fail(job: Job, error: Exception) -> None:
     # A job goes with the study or recording that was deleted under it, and that is no fault.
     elif Job.objects.filter(pk=job.pk).exists():
         log.error("Job %s (%s) failed", job.pk, job.kind, exc_info=error)
-        cause = error.strerror if isinstance(error, OSError) and error.strerror else repr(error)
-        jobs.end_job(job, Job.State.FAILED, cause)
+        jobs.end_job(job, Job.State.FAILED, _cause(error))
 
 
 def _once_the_database_takes_it(write: Callable[[], None]) -> None:

@@ -6,11 +6,12 @@ import click
 
 from annotator.core.errors import BadInput
 from annotator.management.database import data_option, open_database
-from annotator.management.studies import chosen_release, chosen_study, progress_bar
+from annotator.management.studies import chosen_release, chosen_study, progress_bar, study_option
 
 
 @click.command()
-@click.argument("study", required=False)
+@click.argument("named", metavar="[STUDY]", required=False)
+@study_option
 @click.option(
     "--out", type=click.Path(path_type=Path), default=Path(), help="The zip to write, or a folder for it."
 )
@@ -30,13 +31,20 @@ from annotator.management.studies import chosen_release, chosen_study, progress_
 @click.option("--sharing", is_flag=True, help="Hold only what each participant's consent allows.")
 @data_option
 def export(
-    study: str | None, out: Path, release: str | None, formats: tuple[str, ...], **options: bool
+    named: str | None,
+    study: str | None,
+    out: Path,
+    release: str | None,
+    formats: tuple[str, ...],
+    **options: bool,
 ) -> None:
     """Write a study's gold set to one zip.
 
     Without --sharing the zip is for the study's own use, and is marked so.
-    STUDY is a name or an identifier; leave it out if there is only one.
+    STUDY is the same as --study.
     """
+    if named and study:
+        raise BadInput(f"Name one study, and not both “{named}” and “{study}”.")
     open_database()
     from annotator.actions.exports import write_export
     from annotator.models import Participant
@@ -47,7 +55,7 @@ def export(
     keys = [key.strip().lower().replace("-", "_") for given in formats for key in given.split(",")]
     if unknown := [key for key in keys if key not in format_titles()]:
         raise BadInput(f"There is no format “{unknown[0]}”. The formats are: {', '.join(format_titles())}.")
-    chosen, choices = chosen_study(study), Choices(tuple(keys) or DEFAULT_FORMATS, **options)
+    chosen, choices = chosen_study(named or study), Choices(tuple(keys) or DEFAULT_FORMATS, **options)
     frozen = None if release is None else chosen_release(chosen, release)
     target = (
         out if out.suffix.lower() == ".zip" and not out.is_dir() else out / choices.zip_name(chosen, frozen)

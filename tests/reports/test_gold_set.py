@@ -84,6 +84,6 @@ def test_the_command_writes_the_zip_and_names_the_cause_when_it_cannot(facegold,
 
     assert "1 gold face," in facegold("export", "bulbar 2").stdout
     assert len(table(zipfile.ZipFile(tmp_path / "bulbar-2-own-use.zip"), "landmarks.csv")) == 1
-    for arguments, cause in [((), "Name one study"), (("Empty",), "no submitted work")]:
+    for arguments, cause in [((), "Name one study"), (("--study", "Empty"), "no submitted work")]:
         refusal = facegold("export", *arguments, status=1).stderr
         assert (cause in refusal, refusal.count("\n")) == (True, 1)

@@ -105,6 +105,16 @@ def failed_upload(study, tmp_path, monkeypatch):
     return job
 
 
+def test_a_job_that_lacks_a_file_says_how_to_find_out_which(study, tmp_path):
+    job = upload_clip(study, tmp_path)
+    (study.folder / job.details["sha256"] / "original").unlink()
+
+    run_job(jobs.claim_job("media"))
+
+    job.refresh_from_db()
+    assert (job.state, "facegold verify" in job.message) == ("failed", True)
+
+
 def test_a_failed_job_shows_its_cause_and_can_be_tried_again(study, failed_upload):
     admin = make.client_for(make.admin_of(study))
     assert "Read-only file system" in admin.get(f"/studies/{study.pk}/").text
