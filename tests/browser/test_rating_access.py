@@ -10,6 +10,8 @@ from tests.support.player import serious_axe_findings
 from tests.support.rating import make_list
 from tests.support.studies import make_study, rating_answer
 
+pytestmark = pytest.mark.one_database
+
 # What a browser's own bars leave of each screen.
 LAPTOP = {"viewport": {"width": 1366, "height": 650}}
 TABLET = {"viewport": {"width": 768, "height": 950}, "has_touch": True, "is_mobile": True}
