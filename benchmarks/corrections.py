@@ -24,14 +24,14 @@ from django.urls import reverse
 import benchmarks.site  # noqa: F401
 from annotator.actions.corrected_starts import level_picture_of
 from annotator.actions.corrections import run_learning_job
-from annotator.core.geometry import box_diagonal, distances_px, nrmse_pct
+from annotator.core.geometry import Floats, box_diagonal, distances_px, nrmse_pct
 from annotator.core.scheme import POINT_COUNT
 from annotator.models import Job, KeyFrame, PreLabel
 from annotator.reports.corrections import MAX_FACES, gold_faces, settled_gold
 from annotator.vision import refit
 from annotator.vision.corrections import Examples, level_picture
 from annotator.vision.engines.catalog import load_mesh
-from annotator.vision.engines.interface import Floats, Pixels, box_around
+from annotator.vision.engines.interface import Pixels, box_around
 from annotator.vision.learning import Lesson, Outcome, fit_prior, learn
 from benchmarks.figure import SHARED, Figure
 from benchmarks.simulated_annotator import annotator_page, drags

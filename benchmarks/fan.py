@@ -14,9 +14,9 @@ from pathlib import Path
 
 import numpy as np
 
-from annotator.core.geometry import nrmse_pct
+from annotator.core.geometry import Floats, nrmse_pct
 from annotator.vision.engines.catalog import load_tuned
-from annotator.vision.engines.interface import Engine, Face, Floats, box_around
+from annotator.vision.engines.interface import Engine, Face, box_around
 from benchmarks.figure import Figure, Peer
 from benchmarks.peers.face_alignment import STAND_IN, check_faces, face_alignment
 from tests.support.engines import mesh_folder, using_models

@@ -16,9 +16,9 @@ from collections.abc import Iterator
 import numpy as np
 from playwright.sync_api import Page
 
-from annotator.core.geometry import box_diagonal
+from annotator.core.geometry import Floats, box_diagonal
 from annotator.vision.engines.catalog import load_engine, load_mesh
-from annotator.vision.engines.interface import Floats, Pixels, box_around
+from annotator.vision.engines.interface import Pixels, box_around
 from annotator.vision.mean_shape import mean_shape_in
 from annotator.vision.refit import priors
 from annotator.vision.training.distortions import distorted, pulled

@@ -9,7 +9,7 @@ import numpy as np
 from playwright.sync_api import Page
 
 import benchmarks.site  # noqa: F401
-from annotator.vision.engines.interface import Floats
+from annotator.core.geometry import Floats
 from annotator.vision.refit import HELD_APART
 from tests.support.browser import chromium
 from tests.support.scripts import script_page

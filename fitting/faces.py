@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from annotator.core.geometry import mirrored_points
+from annotator.core.geometry import Floats, mirrored_points
 from annotator.formats.pts import read_pts
 from annotator.vision.decoding import open_media
-from annotator.vision.engines.interface import Floats, Pixels
+from annotator.vision.engines.interface import Pixels
 
 FIT = Path(__file__).resolve().parents[2] / "shared" / "data" / "faces" / "fit"
 

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from annotator.core.geometry import mirrored_points
+from annotator.core.geometry import Floats, mirrored_points
 from annotator.formats.pts import read_pts
-from annotator.vision.engines.interface import Floats
 from annotator.vision.mean_shape import FILE
 from fitting.faces import FIT
 

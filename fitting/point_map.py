@@ -13,12 +13,12 @@ from scipy.linalg import solve
 from sklearn.linear_model import LogisticRegression
 from tqdm import tqdm
 
-from annotator.core.geometry import Mask, nrmse_pct, point_errors_pct
+from annotator.core.geometry import Floats, Mask, nrmse_pct, point_errors_pct
 from annotator.core.scheme import POINT_COUNT
 from annotator.vision import weights
 from annotator.vision.engines.catalog import fetch_weights
 from annotator.vision.engines.finding import FaceFinder
-from annotator.vision.engines.interface import Floats, Pixels, box_around
+from annotator.vision.engines.interface import Pixels, box_around
 from annotator.vision.engines.mesh import CLOSE_PCT, points_and_signs
 from annotator.vision.engines.point_map import FILE, LevelFace, PointMap
 from annotator.vision.engines.refinement import REGIONS, Features, Step, edge_maps, features

@@ -16,10 +16,11 @@ from numpy.typing import NDArray
 from playwright.sync_api import Page
 from tqdm import tqdm
 
+from annotator.core.geometry import Floats
 from annotator.vision import refit, weights
 from annotator.vision.engines.catalog import fetch_weights
 from annotator.vision.engines.finding import FaceFinder
-from annotator.vision.engines.interface import Floats, box_around
+from annotator.vision.engines.interface import box_around
 from annotator.vision.engines.mesh import points_and_signs
 from annotator.vision.mean_shape import mean_shape_in
 from annotator.vision.refit import covariance

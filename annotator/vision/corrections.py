@@ -14,10 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotator.core.crossing import uncrossed
-from annotator.core.geometry import box_diagonal, mirrored_points
+from annotator.core.geometry import Floats, box_diagonal, mirrored_points
 from annotator.core.scheme import POINT_COUNT
 from annotator.vision.engines import refinement
-from annotator.vision.engines.interface import Floats, Pixels
+from annotator.vision.engines.interface import Pixels
 from annotator.vision.engines.refinement import REGIONS, SIZE, Features
 from annotator.vision.engines.window import Window
 from annotator.vision.refit import level_axis

@@ -8,11 +8,10 @@ from numpy.typing import NDArray
 from scipy.special import stdtr
 from threadpoolctl import threadpool_limits
 
-from annotator.core.geometry import Mask, distances_px
+from annotator.core.geometry import Floats, Mask, distances_px
 from annotator.core.progress import Progress
 from annotator.vision import refit
 from annotator.vision.corrections import Corrector, Examples
-from annotator.vision.engines.interface import Floats
 
 Prior = dict[str, Any]
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from annotator.vision.engines.interface import Box, Floats
+from annotator.core.geometry import Floats
+from annotator.vision.engines.interface import Box
 
 FILE = Path(__file__).with_name("mean_shape.txt")
 

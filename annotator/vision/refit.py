@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from annotator.vision.engines.interface import Floats
+from annotator.core.geometry import Floats
 
 FILE = Path(__file__).with_name("refit_priors.json")
 

@@ -16,8 +16,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotator.core.geometry import nrmse_pct
-from annotator.vision.engines.interface import Floats, Pixels, box_around
+from annotator.core.geometry import Floats, nrmse_pct
+from annotator.vision.engines.interface import Pixels, box_around
 from benchmarks.figure import SHARED
 from fitting.faces import labelled_faces
 from tests.support.engines import reference_fan

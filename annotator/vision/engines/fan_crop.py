@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from annotator.core.geometry import Floats
 from annotator.core.scheme import MIRROR
-from annotator.vision.engines.interface import Box, Face, Floats, Pixels
+from annotator.vision.engines.interface import Box, Face, Pixels
 
 Heatmaps = NDArray[np.float32]
 

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotator.core.errors import BadInput
+from annotator.core.geometry import Floats
 
 Box = tuple[float, float, float, float]  # x1, y1, x2, y2 around the 68 points
 Pixels = NDArray[np.uint8]  # (height, width, 3), RGB, upright
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)

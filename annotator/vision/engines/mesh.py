@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from annotator.core.geometry import point_errors_pct
-from annotator.core.scheme import MIRROR, POINT_COUNT
+from annotator.core.geometry import Floats, mirrored_points, point_errors_pct
+from annotator.core.scheme import POINT_COUNT
 from annotator.vision import weights
 from annotator.vision.engines.finding import FaceFinder
-from annotator.vision.engines.interface import Box, Engine, Face, Floats, Pixels, check_box
+from annotator.vision.engines.interface import Box, Engine, Face, Pixels, check_box
 from annotator.vision.engines.networks import Mesh
 from annotator.vision.engines.point_map import FILE, LevelFace, PointMap
 from annotator.vision.engines.window import Window
@@ -63,7 +63,7 @@ def points_and_signs(
             fitted = finder.network.fit(view, Window(middle, middle, zoom * SURROUNDINGS_PX / SURROUNDINGS))
             face = LevelFace.of(view, fitted)
             both = face.in_picture(np.stack([point_map.refined(face), point_map.unrefined(face)]))
-            looks.append(both[:, list(MIRROR)] * (-1, 1) + (2 * middle, 0) if is_mirrored else both)
+            looks.append(mirrored_points(both, SURROUNDINGS_PX) if is_mirrored else both)
     refined, unrefined = np.stack(looks, axis=1)
     points = refined.mean(axis=0)
     spread = np.log(point_errors_pct(refined, points).mean(axis=0) + 0.1)

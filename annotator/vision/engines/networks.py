@@ -13,7 +13,8 @@ import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 from numpy.typing import NDArray
 
-from annotator.vision.engines.interface import Floats, Pixels
+from annotator.core.geometry import Floats
+from annotator.vision.engines.interface import Pixels
 from annotator.vision.engines.window import Window
 
 VERTEX_COUNT = 468

@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from annotator.core.geometry import Floats
 from annotator.core.scheme import POINT_COUNT
 from annotator.vision.engines import refinement
-from annotator.vision.engines.interface import Floats, Pixels
+from annotator.vision.engines.interface import Pixels
 from annotator.vision.engines.networks import Mesh
 from annotator.vision.engines.refinement import Features, Step
 

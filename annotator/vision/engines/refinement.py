@@ -10,8 +10,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from annotator.core.geometry import Floats
 from annotator.core.scheme import POINT_COUNT
-from annotator.vision.engines.interface import Floats, Pixels
+from annotator.vision.engines.interface import Pixels
 from annotator.vision.engines.window import Window
 
 Features = NDArray[np.float32]

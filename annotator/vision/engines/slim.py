@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from annotator.core.checksums import sha256_of
 from annotator.core.errors import BadInput
-from annotator.core.geometry import box_diagonal
+from annotator.core.geometry import Floats, box_diagonal
 from annotator.core.scheme import MIRROR, POINT_COUNT
 from annotator.vision.engines import runtime
 from annotator.vision.engines.boxed import BoxedEngine
-from annotator.vision.engines.interface import Box, Engine, Face, Floats, Pixels
+from annotator.vision.engines.interface import Box, Engine, Face, Pixels
 from annotator.vision.engines.window import Window
 from annotator.vision.mean_shape import mean_shape_in
 

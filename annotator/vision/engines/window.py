@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from annotator.vision.engines.interface import Floats, Pixels
+from annotator.core.geometry import Floats
+from annotator.vision.engines.interface import Pixels
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ import math
 import cv2
 import numpy as np
 
-from annotator.core.geometry import mirrored_points
-from annotator.vision.engines.interface import Floats, Pixels
+from annotator.core.geometry import Floats, mirrored_points
+from annotator.vision.engines.interface import Pixels
 from annotator.vision.engines.slim import CROP_PX, face_window
 from annotator.vision.training.distortions import clinical
 

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 from scipy.interpolate import LinearNDInterpolator
 
-from annotator.core.geometry import box_diagonal
-from annotator.vision.engines.interface import Floats, Pixels
+from annotator.core.geometry import Floats, box_diagonal
+from annotator.vision.engines.interface import Pixels
 
 # Point, and how far it may go across and down in shares of the face's diagonal.
 PULLS = {

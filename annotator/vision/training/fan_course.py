@@ -8,9 +8,10 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from annotator.core.geometry import Floats
 from annotator.vision.engines.fan_crop import CELLS, Crop
 from annotator.vision.engines.fan_torch import STACKS, best_device
-from annotator.vision.engines.interface import Floats, Pixels, box_around
+from annotator.vision.engines.interface import Pixels, box_around
 from annotator.vision.training.loop import Course, Lesson, quick_precision
 
 LAST_STACK = tuple(f"{part}{STACKS - 1}" for part in ("m", "top_m_", "conv_last", "bn_end", "l"))

@@ -10,9 +10,10 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from annotator.core.geometry import Floats
 from annotator.vision.atomic import replacing
 from annotator.vision.engines.fan_torch import read_network
-from annotator.vision.engines.interface import Floats, Pixels
+from annotator.vision.engines.interface import Pixels
 from annotator.vision.training import fan_course
 from annotator.vision.training.augmenting import cut_out
 from annotator.vision.training.loop import Course, Lesson, take_step

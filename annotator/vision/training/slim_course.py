@@ -7,8 +7,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from annotator.core.geometry import Floats
 from annotator.vision.engines.fan_torch import best_device
-from annotator.vision.engines.interface import Floats, Pixels
+from annotator.vision.engines.interface import Pixels
 from annotator.vision.engines.slim import CELLS, CROP_PX, SPREAD_CELLS, as_input
 from annotator.vision.training.augmenting import variant
 from annotator.vision.training.loop import Course, quick_precision
