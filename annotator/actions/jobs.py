@@ -1,6 +1,6 @@
 """The life of a job: queued, claimed, beating, and ended or recovered."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from datetime import timedelta
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -84,12 +84,12 @@ def queue_job(kind: Job.Kind, study: Study, recording: Recording | None = None, 
     return job
 
 
-def queue_for_each(kind: Job.Kind, study: Study, recordings: set[UUID]) -> None:
+def queue_for_each(kind: Job.Kind, study: Study, recordings: Collection[UUID]) -> None:
     """As queue_job for each of these recordings, with one message for them all."""
     waiting = study.jobs.filter(state=Job.State.QUEUED, kind=kind, recording__in=recordings, details={})
     served = set(waiting.select_for_update().values_list("recording", flat=True))
     if jobs := Job.objects.bulk_create(
-        Job(study=study, kind=kind, recording_id=pk) for pk in recordings - served
+        Job(study=study, kind=kind, recording_id=pk) for pk in recordings if pk not in served
     ):
         _wake_on_commit(jobs[0])
 

@@ -9,7 +9,7 @@ from django.db.models import F, Min, Q
 from annotator.actions.audit import record
 from annotator.actions.corrected_starts import level_picture_of
 from annotator.actions.corrections import queue_learning_if_due
-from annotator.actions.jobs import queue_job, queue_planning
+from annotator.actions.jobs import queue_for_each, queue_job, queue_planning
 from annotator.actions.locks import lock_study
 from annotator.core.errors import BadInput
 from annotator.core.progress import Progress
@@ -84,11 +84,9 @@ def shift_key_frame(key_frame: KeyFrame, to: int, *, by: User) -> None:
 def pre_label_again(study: Study, *, by: User) -> None:
     """Catch up after a change of engine or the arrival of weights. Work that was opened keeps its start."""
     record(by, "study.pre_labelled_again", study)
-    for recording in study.recordings.all():
-        if recording.face_share is None:
-            queue_job(Job.Kind.TRACK, study, recording)
-        if recording.key_frames_chosen:
-            queue_job(Job.Kind.PRE_LABEL, study, recording)
+    recordings = study.recordings.values_list("pk", flat=True)
+    queue_for_each(Job.Kind.TRACK, study, list(recordings.filter(face_share=None)))
+    queue_for_each(Job.Kind.PRE_LABEL, study, list(recordings.filter(key_frames_chosen=True)))
 
 
 @transaction.atomic

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from annotator.access.scope import ROLE_FOR_KIND
 from annotator.actions.agreement import queue_agreement
 from annotator.actions.audit import record
+from annotator.actions.jobs import queue_planning
 from annotator.actions.key_frames import create_key_frames
 from annotator.actions.locks import lock_study
 from annotator.core.dealing import FIRST, REPEAT, Item, Slot, work_order
@@ -19,7 +20,8 @@ State = Assignment.State
 
 
 def _planned(study: Study) -> QuerySet[Assignment]:
-    return study.assignments.exclude(round=Assignment.Round.ADJUDICATION)
+    # Not study.assignments, which would fetch a deferred study_id for each row that is deleted.
+    return Assignment.objects.filter(study=study).exclude(round=Assignment.Round.ADJUDICATION)
 
 
 @transaction.atomic
@@ -51,7 +53,7 @@ def leave_plan(member: Member) -> None:
         planned = getattr(plan, name)
         if not getattr(member, ROLE_FOR_KIND[kind]) and planned.contains(member):
             planned.remove(member)
-            extend_plan(member.study)
+            queue_planning(member.study)
 
 
 @transaction.atomic

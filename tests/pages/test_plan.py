@@ -113,6 +113,7 @@ def test_a_leavers_open_work_is_handed_on_and_their_submitted_work_stays(lab):
     doubled = set(Assignment.objects.filter(round="second").values_list("key_frame", flat=True))
 
     lab.admin.post(f"/members/{leaver.pk}/roles/", {"remove": ""})
+    make.run_jobs()
 
     current = Assignment.objects.filter(kind="landmarks").exclude(state="handed_on")
     assert list(current.filter(member=leaver)) == [done]
