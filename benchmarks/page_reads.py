@@ -1,7 +1,7 @@
 """Every GET that a study's members can make, from the URL resolver. Django must be set up first."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from django.db import connection
@@ -18,9 +18,10 @@ QUERIES = {
     "recordings": ["", "?q=P00", "?needs=check", "?page=999"],
     "recording-news": ["?after={last_number}"],
     "work-list": ["", "?state=open", "?page=999"],
-    "review": ["", "?show=all", "?kind=rating", "?kind=intervals"],
+    "review": ["", "?show=all", "?show=all&page=999", "?kind=rating", "?kind=intervals"],
     "api-reviews": [f"?kind={kind}" for kind in Assignment.Kind.values],
     "api-assignments": ["", "?kind=landmarks&state=open"],
+    "freeze-release": ["", "?status=unreviewed"],
     "compare-releases": ["?old={old}&new={new}"],
 }
 FILES = {
@@ -41,6 +42,20 @@ class Cost(NamedTuple):
     """Those that read. Writes come and go with the clock, as when a session is renewed."""
 
 
+def cost_of(request: Callable[[], Any]) -> Cost:
+    queries = []
+
+    def count(execute: Any, sql: str, *more: Any) -> Any:
+        queries.append(sql.startswith("SELECT"))
+        return execute(sql, *more)
+
+    started = time.perf_counter()
+    with connection.execute_wrapper(count):
+        reply = request()
+        reply.getvalue()
+    return Cost(reply.status_code, 1000 * (time.perf_counter() - started), sum(queries))
+
+
 class Read(NamedTuple):
     route: str
     label: str
@@ -49,20 +64,10 @@ class Read(NamedTuple):
     path: str
 
     def cost(self) -> Cost:
-        queries = []
-
-        def count(execute: Any, sql: str, *more: Any) -> Any:
-            queries.append(sql.startswith("SELECT"))
-            return execute(sql, *more)
-
-        started = time.perf_counter()
-        with connection.execute_wrapper(count):
-            reply = self.client.get(self.path)
-            reply.getvalue()
-        return Cost(reply.status_code, 1000 * (time.perf_counter() - started), sum(queries))
+        return cost_of(lambda: self.client.get(self.path))
 
 
-def _values(study: Study) -> dict[str, list[Any]]:
+def values_of(study: Study) -> dict[str, list[Any]]:
     doubled = study.assignments.filter(kind="landmarks", round="second").exclude(submission=None)
     key_frame = KeyFrame.objects.filter(pk__in=doubled.values("key_frame")).earliest("recording__number")
     rows: dict[str, Any] = {
@@ -100,7 +105,7 @@ def _cases(route: str, parameters: list[str], member: Member) -> dict[str, dict[
 
 def reads_of(study: Study) -> Iterator[Read]:
     """As each role. Those that the route refuses, or that are no GET, are among them."""
-    values, (old, new) = _values(study), study.releases.values_list("pk", flat=True)
+    values, (old, new) = values_of(study), study.releases.values_list("pk", flat=True)
     words = {"old": old, "new": new, "last_number": study.recordings.latest("number").number}
     for role in ROLES:
         member = study.members.filter(**{f"is_{role}": True}).earliest("number")
@@ -116,10 +121,3 @@ def reads_of(study: Study) -> Iterator[Read]:
 def answered_reads(study: Study) -> Iterator[tuple[Read, Cost]]:
     """Each with what it cost the first time, when it may have opened work or noted a view."""
     return ((read, cost) for read in reads_of(study) if (cost := read.cost()).status < 400)
-
-
-def routes_without(study: Study, answered: set[str]) -> dict[str, list[str]]:
-    """The other routes, by the reason."""
-    others = {name for name, _ in named_routes()} - answered
-    no_get = {read.route for read in reads_of(study) if read.route in others and read.cost().status == 405}
-    return {"as they only write": sorted(no_get), "for want of anything to show": sorted(others - no_get)}

@@ -1,4 +1,4 @@
-"""python -m benchmarks.page_times: `fill` the database that the environment names, or `time` its reads."""
+"""python -m benchmarks.page_times: `fill` the database that the environment names, or `time` its routes."""
 
 import json
 import logging
@@ -31,7 +31,7 @@ def fill(counts: tuple[int, int, int]) -> None:
     busy_study(*counts)
 
 
-def _commands(study_id: object) -> dict[str, float]:
+def _commands(study_id: object, username: str) -> dict[str, float]:
     from benchmarks.command import run_facegold
 
     with tempfile.TemporaryDirectory() as folder:
@@ -39,6 +39,8 @@ def _commands(study_id: object) -> dict[str, float]:
             "release list": ("--study", study_id),
             "release check": ("--study", study_id),
             "release compare": ("v1", "v2", "--study", study_id),
+            "release freeze": ("v4", "--study", study_id),
+            "link": (username, "--address", "http://127.0.0.1:8000"),
             "export": (study_id, "--format", "csv", "--no-pictures", "--out", folder),
         }
         return {name: run_facegold(*name.split(), *rest).seconds for name, rest in commands.items()}
@@ -47,7 +49,9 @@ def _commands(study_id: object) -> dict[str, float]:
 @main.command()
 def time() -> None:
     from annotator.models import Study
-    from benchmarks.page_reads import DOWNLOADS, answered_reads, routes_without
+    from benchmarks.page_reads import DOWNLOADS, answered_reads
+    from benchmarks.page_writes import timed_writes
+    from tests.support.routes import named_routes
 
     study = Study.objects.earliest("created_at")
     reads: dict[str, dict[str, Any]] = {}
@@ -59,9 +63,13 @@ def time() -> None:
             "ms": median(cost.ms for cost in costs),
             "queries": costs[-1].queries,
         }
-    skipped = routes_without(study, {read["route"] for read in reads.values()})
-    commands = _commands(study.pk)
-    print(json.dumps({"reads": reads, "skipped": skipped, "commands": commands}))
+    commands = _commands(study.pk, study.members.get(number=1).user.username)
+    writes = {
+        write.label: {"route": write.route, "ms": cost.ms} for write, cost in timed_writes(study, LONG_MS)
+    }
+    timed = {one["route"] for one in (*reads.values(), *writes.values())}
+    skipped = sorted({name for name, _ in named_routes()} - timed)
+    print(json.dumps({"reads": reads, "writes": writes, "skipped": skipped, "commands": commands}))
 
 
 if __name__ == "__main__":

@@ -1,10 +1,11 @@
-"""Every page and API read, as each role that may see it, and the commands that read a study.
+"""Every page and API read, as each role that may see it, each write, and the commands that work on a study.
 
 On a simulated study of NeuroFace's size and one of ten times that, in SQLite and in a private PostgreSQL.
 A read is timed inside the process, through all middleware and to its last byte: the median of three after a
 first one, or the one repeat of a read that takes long. A route counts by its slowest role and query string.
-Files that hold a whole study are listed apart, without the target. Commands are timed from start to end;
-the release and load groups time those that write.
+Files that hold a whole study are listed apart, without the target. A write is timed without its commit and
+without the jobs that it queues; those for ticked rows change 50. Commands are timed from start to end. Other
+groups time import, backup, verify, restore, move, train and the bias report.
 """
 
 import json
@@ -24,6 +25,7 @@ from tests.support.services import run_sql, running_postgres
 
 TARGET_MS = 200
 SIZES = {"NeuroFace size": (36, 261, 3306), "ten times NeuroFace": (360, 2610, 33_060)}
+SLOW_WRITE_MS = 300
 SLOWEST_SHOWN = 3
 
 
@@ -61,6 +63,11 @@ def _figures(name: str, found: dict[str, Any], smaller: dict[str, Any] | None) -
     for label, read in reads:
         if read["is_download"]:
             yield Figure(f"{name}: {label}, a whole file", read["ms"], "ms")
+    writes = sorted(((write["ms"], label) for label, write in found["writes"].items()), reverse=True)
+    yield Figure(f"{name}: the median of {len(writes)} writes", median(ms for ms, _ in writes), "ms")
+    for ms, label in writes:
+        if ms > SLOW_WRITE_MS:
+            yield Figure(f"{name}: writing, {label}", ms, "ms")
     for command, seconds in found["commands"].items():
         yield Figure(f"{name}: facegold {command}", seconds, "s")
 
@@ -84,6 +91,5 @@ def measure() -> Iterator[Figure]:
                 smaller = found.get(database)
                 found[database] = json.loads(_output(_start(environment, "time")))
                 yield from _figures(f"{database}, {size}", found[database], smaller)
-    for why, routes in found["SQLite"]["skipped"].items():
-        print(f"Not timed, {why}: {', '.join(routes)}")
-        yield Figure(f"Routes not timed, {why}", len(routes), "routes")
+    print("Not timed:", ", ".join(found["SQLite"]["skipped"]))
+    yield Figure("Routes not timed", len(found["SQLite"]["skipped"]), "routes")
