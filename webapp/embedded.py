@@ -19,6 +19,7 @@ from annotator.core.errors import BadInput
 from annotator.management.database import migrate
 from annotator.models import Job, Study, User
 from annotator.vision.engines import catalog
+from webapp.assistants import Assistants
 from webapp.http import listening_server
 from webapp.listening import Listening
 from webapp.supervisor import Supervisor
@@ -61,12 +62,12 @@ def run_embedded(listening: Listening, *, demo: bool) -> None:
         only_server = FileLock(settings.DATA_DIR / "serve.lock").acquire(blocking=False)
     except Timeout:
         raise BadInput(f"facegold is already running on {settings.DATA_DIR}.") from None
-    with only_server, suppress(KeyboardInterrupt):
+    with only_server, suppress(KeyboardInterrupt), Assistants() as assistants:
         migrate()
         owner = ensure_owner()
         server = listening_server(listening)
         try:
-            with Supervisor():
+            with Supervisor(assistants):
                 threading.Thread(target=fetch_engines, daemon=True).start()
                 if demo and (study := start_demo(owner)):
                     wait_for_demo(study)

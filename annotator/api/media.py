@@ -1,7 +1,6 @@
 """Sending pictures and video. Replies carry no name, date or tag by which a recording could be recognised."""
 
 import re
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 from uuid import UUID
@@ -16,8 +15,9 @@ from rest_framework.views import APIView
 from annotator.access.scope import signed_in
 from annotator.access.sending import whole_file_response
 from annotator.actions.audit import record_view
+from annotator.core.aside import aside
 from annotator.models import Assignment, Recording
-from annotator.reports.frames import tracked_box
+from annotator.reports import pictures
 
 # A player that is paused must not hold a thread, so a range is cut to what is sent at once.
 MAX_RANGE_BYTES = 4 * 1024**2
@@ -84,44 +84,17 @@ def video_response(request: Request, recording: Recording) -> HttpResponseBase:
 
 
 def still_response(request: Request, recording: Recording, frame_index: int) -> HttpResponseBase:
-    if not recording.files.still(frame_index).exists():
-        from annotator.vision.stills import ensure_stills
-
-        ensure_stills(recording.files, [frame_index])
-    return file_response(request, recording.files.still(frame_index), "image/png")
+    return file_response(request, pictures.still_path(recording, frame_index), "image/png")
 
 
 def frame_response(
     recording: Recording, frame_index: int, *, longest_side_px: int | None = None
 ) -> HttpResponse:
-    """Any frame as a JPEG, for looking at and not for measuring."""
-    from PIL import Image
-
-    from annotator.vision.stills import read_frames
-
     if not 0 <= frame_index < recording.frame_count:
         raise Http404
-    [(_, pixels)] = read_frames(recording.files, [frame_index])
-    picture = Image.fromarray(pixels)
-    if longest_side_px:
-        picture.thumbnail((longest_side_px, longest_side_px))
-    encoded = BytesIO()
-    picture.save(encoded, "JPEG", quality=90)
-    return HttpResponse(encoded.getvalue(), content_type="image/jpeg")
+    jpeg = aside(pictures.frame_jpeg, recording.files, frame_index, longest_side_px)
+    return HttpResponse(jpeg, content_type="image/jpeg")
 
 
 def depth_response(recording: Recording, frame_index: int) -> HttpResponse:
-    """In colours, and pixel for pixel under the frame. All black if the camera dropped that depth picture."""
-    import cv2
-    import numpy as np
-
-    from annotator.vision.depth.rig import shaded
-    from annotator.vision.depth.store import DepthStore
-    from annotator.vision.mean_shape import default_box
-
-    store = DepthStore(recording.files.depth)
-    surface = store.surface(frame_index)
-    depth = surface.aligned() if surface else np.zeros((recording.height, recording.width), np.uint16)
-    box = tracked_box(recording, frame_index) or default_box(recording.width, recording.height)
-    png = cv2.imencode(".png", shaded(depth, box, store.rig.unit_mm))[1]
-    return HttpResponse(png.tobytes(), content_type="image/png")
+    return HttpResponse(aside(pictures.depth_png, recording, frame_index), content_type="image/png")

@@ -3,10 +3,12 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import click
 
+from annotator.core.aside import aside
 from annotator.core.errors import BadInput
 from annotator.core.outages import DISK_FULL, is_disk_full
 from annotator.formats.data_folders import DATABASE, MOVED, RESTORING
@@ -68,7 +70,7 @@ def migrate() -> None:
         if connection.vendor == "sqlite" and connection.introspection.table_names():
             copy = set_database_aside()
             click.echo(f"Upgrading the database. A copy of it as it was is in {copy.folder}", err=True)
-        call_command("migrate", verbosity=0, skip_checks=True)
+        aside(partial(call_command, "migrate", verbosity=0, skip_checks=True))  # It leaves 45 MB behind.
     # Only now, or an upgrade that fails at each start would crowd out the copy from before it.
     if copy:
         keep_newest(copy, EARLIER_DATABASES_KEPT)

@@ -18,6 +18,7 @@ from annotator.pages.downloads import attachment, table_or_chart
 from annotator.reports.agreement.charts import study_charts
 from annotator.reports.agreement.files import standalone_page
 from annotator.reports.agreement.layout import report_context, study_tables
+from annotator.reports.pictures import still_path
 
 
 @require_safe
@@ -102,15 +103,12 @@ def frame(request: HttpRequest, study_id: UUID, key_frame_id: UUID) -> HttpRespo
 
 @require_safe
 def still(request: HttpRequest, study_id: UUID, key_frame_id: UUID) -> HttpResponseBase:
-    from annotator.vision.stills import ensure_stills
-
     member = as_admin(request.user, study_id)
     answer = _answers(member, key_frame_id)[0]
     assert answer.key_frame
-    files, frame_index = answer.recording.files, answer.key_frame.frame_index
-    ensure_stills(files, [frame_index])
+    still_file = still_path(answer.recording, answer.key_frame.frame_index)
     record_view(member.user, answer.recording)
-    return whole_file_response(files.still(frame_index), "image/png")
+    return whole_file_response(still_file, "image/png")
 
 
 ROOT = "studies/<uuid:study_id>/agreement/"

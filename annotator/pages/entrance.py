@@ -4,6 +4,7 @@ import time
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
+from allauth.account.stages import LoginStage
 from allauth.account.utils import perform_login
 from django.conf import settings
 from django.contrib.auth import logout
@@ -13,6 +14,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from annotator.access import sessions
+from annotator.access.accounts import uses_two_factor
 from annotator.access.rates import client_address
 from annotator.actions.sign_ins import record_sign_in
 from annotator.models import User
@@ -30,7 +32,19 @@ def entered(request: HttpRequest, user: User, method: str) -> None:
     record_sign_in(user, method, client_address(request))
 
 
+class CodeStage(LoginStage):  # type: ignore[misc]
+    """allauth's own would load a WebAuthn library at every sign-in. Its view finds this one by the key."""
+
+    key = urlname = "mfa_authenticate"
+
+    def handle(self) -> tuple[HttpResponse | None, bool]:
+        return redirect(self.urlname) if uses_two_factor(self.login.user).exists() else None, True
+
+
 class Entrance(DefaultAccountAdapter):  # type: ignore[misc]
+    def get_login_stages(self) -> list[str]:
+        return [f"{__name__}.CodeStage"]
+
     def post_login(self, request: HttpRequest, user: User, **how: Any) -> HttpResponse:
         entered(request, user, how["signal_kwargs"]["method"])
         return super().post_login(request, user, **how)
