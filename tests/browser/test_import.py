@@ -39,6 +39,7 @@ def test_the_parts_of_a_name_are_marked_and_changed_options_are_checked_before_a
     page.get_by_label("<b>").select_option("participant")
     page.get_by_role("button", name="Import").click()
     expect(page.locator("#lines")).to_contain_text("<b>, OPEN")
+    expect(page.get_by_text("Look it over, then press Import")).to_be_visible()
     assert not study.recordings.exists()
     page.get_by_role("button", name="Import").click()
 

@@ -100,3 +100,4 @@ def test_too_little_gold_is_refused_with_the_count(study):
         f"/studies/{study.pk}/tuning/", {"base": "slim", "protocol": "loso"}
     )
     assert "needs 10 gold faces, and this study has 0" in reply.text
+    assert "none have been submitted" in reply.client.get(reply.request["PATH_INFO"]).text

@@ -49,6 +49,9 @@ def test_the_demo_has_work_for_each_role_and_once_deleted_stays_away(browser, mo
             page.get_by_role("link", name="Continue").first.click()
             page.wait_for_selector("body[data-assignment]")
             expect(page.get_by_text("Synthetic", exact=True)).to_be_visible()
+            if "annotator" in name:
+                expect(page.get_by_text("Proposed by the computer")).to_be_visible()
+                expect(page.locator("#hints")).to_be_empty()
         page.goto(server.links["Demo reviewer 1"])
         expect(page.get_by_role("button", name="worst first")).to_have_count(3)
         page.goto(server.links["Admin"])
