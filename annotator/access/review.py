@@ -31,7 +31,7 @@ def _work(kind: str) -> QuerySet[Assignment]:
 
 def _without(items: QuerySet[ReviewItem], kind: str, work: QuerySet[Assignment]) -> QuerySet[ReviewItem]:
     """For long lists: the work is read once, and not searched anew for each item."""
-    item = "key_frame" if kind == Assignment.Kind.LANDMARKS else "recording"
+    item = Assignment.item_field(kind)
     return items.exclude(**{f"{item}__in": work.filter(kind=kind).values(item)})
 
 

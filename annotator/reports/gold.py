@@ -79,7 +79,7 @@ class Standings:
     def __init__(self, study: Study, answers: QuerySet[Assignment], kind: str, *more: Any) -> None:
         self.kind, self._key = kind, as_text(Assignment.item_field(kind))
         answers = answers.filter(kind=kind, submission__isnull=False).order_by()
-        columns = (self._key, "submission", as_text("recording"), *more)
+        columns: tuple[Any, ...] = (self._key, "submission", as_text("recording"), *more)
         self.firsts, self.seconds = (
             list(answers.filter(round=one).values_list(*columns)) for one in ANSWERING
         )

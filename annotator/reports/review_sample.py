@@ -46,9 +46,7 @@ def _suggestions_taken_as_they_were(study: Study) -> set[UUID]:
 def sample_order(study: Study, kind: str) -> list[tuple[UUID, str]]:
     """Each item that can still be sampled, with the reason for its place."""
     singles = answered_once(study, kind)
-    rows = list(
-        singles.order_by("pk").values_list("pk", "key_frame" if kind == Kind.LANDMARKS else "recording")
-    )
+    rows = list(singles.order_by("pk").values_list("pk", Assignment.item_field(kind)))
     odd: dict[UUID, float] = {}
     untouched: set[UUID] = set()
     if kind == Kind.LANDMARKS:

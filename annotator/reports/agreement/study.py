@@ -22,7 +22,6 @@ from annotator.reports.agreement.intervals import against_gold, between_people
 
 Kind, Round, Start = Assignment.Kind, Assignment.Round, Assignment.Start
 Value = TypeVar("Value")
-ITEM_FIELD = {Kind.LANDMARKS: "key_frame", Kind.RATING: "recording", Kind.INTERVALS: "recording"}
 START_NAMES = {
     Start.PRE_LABEL.value: "pre-label",
     Start.MEAN_SHAPE.value: "mean shape",
@@ -77,7 +76,7 @@ class _Lookup(dict[UUID, Value]):
 
 def counted_answers(viewer: Member, kind: Assignment.Kind) -> QuerySet[Assignment]:
     """The answers that reliability rests on. An item that was discussed in calibration is no fair test."""
-    item = ITEM_FIELD[kind]
+    item = Assignment.item_field(kind)
     calibration = viewer.study.assignments.filter(kind=kind, round=Round.CALIBRATION).values(item)
     answers = visible_answers(viewer).filter(kind=kind, unaided__isnull=False)
     return (
@@ -86,7 +85,7 @@ def counted_answers(viewer: Member, kind: Assignment.Kind) -> QuerySet[Assignmen
 
 
 def _left_out(viewer: Member, kind: Assignment.Kind) -> dict[str, int]:
-    item = ITEM_FIELD[kind]
+    item = Assignment.item_field(kind)
     work = viewer.study.assignments.filter(kind=kind).exclude(round=Round.ADJUDICATION).order_by()
     waiting = unanswered(viewer).filter(kind=kind).values(item)
     withheld = work.filter(submission__isnull=False, **{f"{item}__in": waiting})
@@ -199,7 +198,8 @@ def _answered_twice(
     )
     originals: defaultdict[tuple[Source, int, UUID], list[Answer]] = defaultdict(list)
     repeats = originals.copy()
-    for recording, frame_index, key_frame, round_name, member, start, given in rows:
+    # A few at a time: parsed, an answer takes ten times the room of its points.
+    for recording, frame_index, key_frame, round_name, member, start, given in rows.iterator(chunk_size=200):
         answer = Answer(codes[member], start, given["carried"], placed_points(given))
         if sources[recording].mirrored:
             answer = answer._replace(points=answer.points[list(MIRROR)])

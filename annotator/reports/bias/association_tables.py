@@ -1,8 +1,9 @@
 """The tables that set the error against ratings and covariates."""
 
+from annotator.core.figures import Figures
 from annotator.reports.agreement import group_tables
 from annotator.reports.agreement.table import PARTICIPANTS, Column, Table, count_column, decimal, p_value
-from annotator.reports.bias.tables import METHOD, P_HOLM, Figures, P
+from annotator.reports.bias.tables import METHOD, P_HOLM, P
 
 RHO = Column("Spearman’s ρ", "number", csv_name="rho")
 

@@ -4,7 +4,7 @@ import io
 import tempfile
 import zipfile
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing import IO, Any
 from annotator.access.releases import Shareable
 from annotator.core.disagreement import intervals_of, is_usable
 from annotator.core.errors import BadInput
+from annotator.core.progress import Progress
 from annotator.formats.interval_files import SUFFIXES, interval_text
 from annotator.formats.manifest import ABOUT, ENGINE_OUTPUT, MANIFEST, NOT_GOLD, ManifestSink
 from annotator.formats.records import DataSet
@@ -27,8 +28,6 @@ from annotator.reports.release.media import write_media
 from annotator.reports.release.snapshot import Kind, Round, Snapshot
 from annotator.reports.release.tables import TABLES
 from annotator.vision.atomic import replacing
-
-Progress = Callable[[float], None]
 
 NOBODY_CONSENTS = (
     "Nothing may be shared, because no participant with answers has consent on record. "

@@ -13,6 +13,7 @@ from annotator.core.disagreement import Answer, intervals_of, is_usable
 from annotator.core.errors import BadInput
 from annotator.core.geometry import Floats
 from annotator.core.intervals import sided
+from annotator.core.progress import Progress
 from annotator.core.scale import Scale
 from annotator.core.scheme import MIRROR
 from annotator.formats.records import DataSet, FaceRecord, Filed, RatingRecord
@@ -94,7 +95,7 @@ class Contents:
         self.tally = Tally()
         self._spool = Spool(spool)
 
-    def gather(self, progress: Callable[[float], None]) -> None:
+    def gather(self, progress: Progress) -> None:
         for done, (part, found) in enumerate(with_answers(self.snapshot.parts), 1):
             answers = [answer for answer in found if answer is not None]
             if len(answers) < len(found):

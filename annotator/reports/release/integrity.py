@@ -15,6 +15,7 @@ from django.db import connection
 from annotator.core.checksums import sha256_of
 from annotator.core.disagreement import Answer
 from annotator.core.errors import BadInput
+from annotator.core.progress import Progress
 from annotator.formats.backups import damage_in
 from annotator.formats.manifest import LITTER, Finding, Verdict, verify_export
 from annotator.models import Recording, ReleasedRecording
@@ -102,7 +103,7 @@ class _Survey:
             )
         self.allow_only(stills, set(map(files.still, frames)))
 
-    def everything(self, progress: Callable[[float], None]) -> None:
+    def everything(self, progress: Progress) -> None:
         holdings = self.holdings
         for folder, known in holdings.places.items():
             self.allow_only(folder, known)
@@ -123,7 +124,7 @@ def _is_whole_export(path: Path) -> bool:
         return False
 
 
-def verify_data_folder(progress: Callable[[float], None]) -> Verdict:
+def verify_data_folder(progress: Progress) -> Verdict:
     if connection.vendor == "sqlite" and (damage := damage_in(connection.connection)):
         return Verdict("a data folder", 1, [Finding("altered", "the database", damage)])
     survey = _Survey()

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import groupby
 from pathlib import Path
@@ -12,6 +12,7 @@ import numpy as np
 from annotator.access.releases import Shareable
 from annotator.core.checksums import sha256_of
 from annotator.core.errors import BadInput
+from annotator.core.progress import Progress
 from annotator.core.scheme import MIRROR
 from annotator.formats.manifest import ENGINE_OUTPUT, ManifestSink
 from annotator.formats.records import Media
@@ -123,7 +124,7 @@ def _write_track(contents: Contents, sink: ManifestSink, part: Part) -> None:
         write_track_csv(stream, (TrackRow(at, sure, points if sure else None) for at, sure, points in frames))
 
 
-def write_media(contents: Contents, sink: ManifestSink, progress: Callable[[float], None]) -> None:
+def write_media(contents: Contents, sink: ManifestSink, progress: Progress) -> None:
     choices = contents.choices
     wanted = _wanted(contents) if choices.pictures or choices.videos else []
     pictures = [media for media in wanted if media.frame_index is not None]
