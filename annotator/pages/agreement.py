@@ -4,7 +4,6 @@ from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_list_or_404, get_object_or_404, render
-from django.urls import path
 from django.views.decorators.http import require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
@@ -109,14 +108,3 @@ def still(request: HttpRequest, study_id: UUID, key_frame_id: UUID) -> HttpRespo
     still_file = still_path(answer.recording, answer.key_frame.frame_index)
     record_view(member.user, answer.recording)
     return whole_file_response(still_file, "image/png")
-
-
-ROOT = "studies/<uuid:study_id>/agreement/"
-urlpatterns = [
-    path(ROOT, agreement, name="agreement"),
-    path(ROOT + "status/", status, name="agreement-status"),
-    path(ROOT + "report/", standalone_report, name="agreement-report"),
-    path(ROOT + "files/<slug:name>.<slug:extension>", download, name="agreement-file"),
-    path(ROOT + "frames/<uuid:key_frame_id>/", frame, name="agreement-frame"),
-    path(ROOT + "frames/<uuid:key_frame_id>/still", still, name="agreement-still"),
-]

@@ -7,7 +7,6 @@ from uuid import UUID
 from django import forms
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import render
-from django.urls import path
 from django.utils import timezone
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
@@ -88,9 +87,3 @@ def download(request: HttpRequest, study_id: UUID) -> HttpResponseBase:
     return StreamingHttpResponse(
         _csv(found), content_type="text/csv; charset=utf-8", headers={"Content-Disposition": disposition}
     )
-
-
-urlpatterns = [
-    path("studies/<uuid:study_id>/log/", log, name="log"),
-    path("studies/<uuid:study_id>/log.csv", download, name="download-log"),
-]

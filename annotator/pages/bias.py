@@ -7,7 +7,7 @@ from django import forms
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path, reverse
+from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
@@ -146,14 +146,3 @@ def standalone_report(request: HttpRequest, release_id: UUID) -> HttpResponse:
     admin, report = _finished(request, release_id)
     _note_faces_seen(admin, report)
     return attachment(admin, layout.standalone_report(report), "bias-report", "html")
-
-
-ROOT = "releases/<uuid:release_id>/bias/"
-urlpatterns = [
-    path("studies/<uuid:study_id>/bias/", bias, name="bias"),
-    path(ROOT + "score/", score, name="bias-score"),
-    path(ROOT + "status/", status, name="bias-status"),
-    path(ROOT + "predictions/", predictions, name="bias-predictions"),
-    path(ROOT + "report/", standalone_report, name="bias-report"),
-    path(ROOT + "files/<slug:name>.<slug:extension>", download, name="bias-file"),
-]

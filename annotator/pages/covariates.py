@@ -10,7 +10,6 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path
 from django.views.decorators.http import require_POST, require_safe
 
 from annotator.access import scope
@@ -99,10 +98,3 @@ def sheet(request: HttpRequest, study_id: UUID) -> HttpResponse:
     admin = scope.as_admin(request.user, study_id)
     write_csv(text := StringIO(newline=""), *covariate_sheet(admin.study))
     return attachment(admin, text.getvalue().encode("utf-8-sig"), "covariates", "csv")
-
-
-urlpatterns = [
-    path("studies/<uuid:study_id>/covariates/", covariate_table, name="covariates"),
-    path("studies/<uuid:study_id>/covariates/sheet/", sheet, name="covariate-sheet"),
-    path("participants/<uuid:participant_id>/covariates/", change, name="change-covariates"),
-]

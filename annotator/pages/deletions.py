@@ -6,7 +6,6 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
-from django.urls import path
 from django.views.decorators.http import require_POST, require_safe
 
 from annotator.access import scope
@@ -46,10 +45,3 @@ def make_final(request: HttpRequest, deletion_id: UUID) -> HttpResponse:
     expire_now(deletion, by=scope.signed_in(request.user))
     messages.success(request, f"The {deletion.kind} is deleted for good.")
     return redirect("deleted")
-
-
-urlpatterns = [
-    path("deleted/", deleted, name="deleted"),
-    path("deletions/<uuid:deletion_id>/undo/", undo, name="undo-deletion"),
-    path("deletions/<uuid:deletion_id>/final/", make_final, name="final-deletion"),
-]

@@ -6,7 +6,6 @@ from django import forms
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path
 from django.views.decorators.http import require_safe
 
 from annotator.access import scope
@@ -120,10 +119,3 @@ def compare(request: HttpRequest, study_id: UUID) -> HttpResponse:
         page = Paginator(comparison.differences, ROWS_PER_PAGE).get_page(request.GET.get("page"))
         context |= {"comparison": comparison, "changes": CHANGES, "page": page}
     return render(request, "releases/compare.html", context)
-
-
-urlpatterns = [
-    path("studies/<uuid:study_id>/releases/new/", freeze, name="freeze-release"),
-    path("studies/<uuid:study_id>/releases/compare/", compare, name="compare-releases"),
-    path("releases/<uuid:release_id>/", release, name="release"),
-]

@@ -10,9 +10,9 @@ from django.shortcuts import redirect, render
 from annotator.access import accounts
 from annotator.actions import links
 from annotator.pages.account import PASSWORD_HELP
-from annotator.pages.accounts import spent
 from annotator.pages.entrance import entered
 from annotator.pages.forms import posted
+from annotator.pages.sign_in import spent
 from annotator.pages.two_factor import CodeForm
 
 

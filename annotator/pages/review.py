@@ -7,7 +7,7 @@ from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path, reverse
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from annotator.access import review as access
@@ -130,15 +130,3 @@ def history(request: HttpRequest, study_id: UUID, item_id: UUID) -> HttpResponse
         "entries": History(item, named=named).entries(),
     }
     return render(request, "review/history.html", context)
-
-
-ROOT = "studies/<uuid:study_id>/review/"
-urlpatterns = [
-    path(ROOT, queue, name="review"),
-    path(ROOT + "status/", status, name="review-status"),
-    path(ROOT + "start/", start, name="start-review"),
-    path(ROOT + "add/", add, name="add-to-review"),
-    path(ROOT + "change/", change_ticked, name="change-review-items"),
-    path(ROOT + "items/<uuid:item_id>/", history, name="item-history"),
-    path(ROOT + "items/<uuid:item_id>/take/", take, name="take-item"),
-]

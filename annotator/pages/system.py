@@ -4,7 +4,6 @@ from django.conf import settings
 from django.db import connection
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import path
 from django.views.decorators.http import require_safe
 
 from annotator.access import scope
@@ -35,6 +34,3 @@ def server_state(request: HttpRequest) -> HttpResponse:
     }
     is_refresh = "HX-Request" in request.headers
     return render(request, "system/state.html" if is_refresh else "system/page.html", context)
-
-
-urlpatterns = [path("server/", server_state, name="server")]

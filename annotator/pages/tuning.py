@@ -7,7 +7,6 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 
@@ -110,11 +109,3 @@ def weights(request: HttpRequest, study_id: UUID, number: int) -> HttpResponseBa
     response = whole_file_response(chosen.weights_path, "application/octet-stream")
     response["Content-Disposition"] = str(content_disposition_header(as_attachment=True, filename=name))
     return response
-
-
-ROOT = "studies/<uuid:study_id>/tuning/"
-urlpatterns = [
-    path(ROOT, tuning, name="tuning"),
-    path(ROOT + "<int:number>/", change, name="change-tuning"),
-    path(ROOT + "<int:number>/weights", weights, name="tuned-weights"),
-]

@@ -5,7 +5,6 @@ from uuid import UUID
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path
 
 from annotator.access import scope
 from annotator.access.deletions import managed_withdrawals
@@ -68,9 +67,3 @@ def withdrawal(request: HttpRequest, withdrawal_id: UUID) -> HttpResponse:
         "downloads": described_downloads(admin.study, chosen.downloads),
     }
     return render(request, "custody/withdrawal.html", context)
-
-
-urlpatterns = [
-    path("participants/<uuid:participant_id>/withdraw/", withdraw, name="withdraw"),
-    path("withdrawals/<uuid:withdrawal_id>/", withdrawal, name="withdrawal"),
-]

@@ -7,7 +7,6 @@ from django import forms
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
 from django.views.decorators.http import require_safe
 
 from annotator.access import scope
@@ -89,9 +88,3 @@ def curve(request: HttpRequest, study_id: UUID) -> HttpResponse:
         raise Http404
     picture = learning_curve(figures).render("png", synthetic=study.synthetic)
     return HttpResponse(picture, content_type="image/png")
-
-
-urlpatterns = [
-    path("studies/<uuid:study_id>/engines/", engines, name="engines"),
-    path("studies/<uuid:study_id>/engines/curve.png", curve, name="learning-curve"),
-]
