@@ -1,10 +1,10 @@
 """Who does which item, and in what order. Dealing again after any change adds only what is missing."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence, Set
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import repeat
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 from annotator.core.sampling import Blank, draw, draw_order, kept_apart, share_of, stratified_sample
@@ -21,6 +21,8 @@ class Item(NamedTuple):
 Pair = tuple[int, int | None]
 # Items as the frames of each recording, so that most steps take a recording at a time.
 Frames = dict[int, set[Any]]
+# By person and round.
+Work = dict[tuple[int, str], Frames]
 ANY_ITEM = Item._make([Blank(), Blank()])
 NONE: frozenset[Any] = frozenset()
 
@@ -53,11 +55,23 @@ def count_of(frames: Frames) -> int:
     return sum(map(len, frames.values()))
 
 
-def _frames_of(items: Iterable[Pair]) -> Frames:
+def frames_of(items: Iterable[Pair]) -> Frames:
     frames: Frames = defaultdict(set)
     for number, frame in items:
         frames[number].add(frame)
     return frames
+
+
+def work_of(slots: Iterable[tuple[int, Pair, str]]) -> Work:
+    """Asking for a person, round or recording that it lacks adds that."""
+    work: Work = defaultdict(lambda: defaultdict(set))
+    for person, (number, frame), round_name in slots:
+        work[person, round_name][number].add(frame)
+    return work
+
+
+def _lists(work: Work, rounds: Container[str], person: int | None = None) -> list[Frames]:
+    return [own for (who, name), own in work.items() if name in rounds and person in (None, who)]
 
 
 def _without(frames: Frames, *others: Frames) -> Frames:
@@ -67,28 +81,18 @@ def _without(frames: Frames, *others: Frames) -> Frames:
 
 
 class Deal:
-    """`held` work stays where it is. Work that was `given_up` unfinished keeps its place in a sample."""
+    """`work` stays as it is and gains what is new. What was `given_up` keeps its place in a sample."""
 
     def __init__(
-        self,
-        seed: int,
-        rules: Rules,
-        items: Iterable[Pair],
-        sources: dict[int, Source],
-        held: Iterable[tuple[int, Pair, str]],
-        given_up: Iterable[tuple[int, Pair, str]] = (),
+        self, seed: int, rules: Rules, items: Frames, sources: dict[int, Source], work: Work, given_up: Work
     ) -> None:
-        self.seed, self.rules, self.items, self.sources = seed, rules, _frames_of(items), sources
+        self.seed, self.rules, self.items, self.sources = seed, rules, items, sources
+        self.work, self._given_up = work, given_up
         self.unplaced = 0
         """Rounds for which nobody is left who has not done the other one."""
-        self.work: defaultdict[tuple[int, str], Frames] = defaultdict(lambda: defaultdict(set))
-        """Held and new, by person and round."""
-        for person, (number, frame), round_name in held:
-            self.work[person, round_name][number].add(frame)
         self._load = {
             person: sum(count_of(self.work[person, one]) for one in ROUNDS) for person in rules.people
         }
-        self._given_up = list(given_up)
         self._dealt: list[tuple[int, int, set[Any], str]] = []
         self._tie = draw_order(seed, "tie", ANY_ITEM, Blank())
         if rules.people:
@@ -107,7 +111,7 @@ class Deal:
 
     def lists(self, *rounds: str) -> list[Frames]:
         """Each person's items in each of these rounds."""
-        return [own for (_, name), own in self.work.items() if name in rounds]
+        return _lists(self.work, rounds)
 
     def _give(self, person: int, number: int, frames: set[Any], round_name: str) -> None:
         own = self.work[person, round_name][number]
@@ -134,17 +138,16 @@ class Deal:
         return free[:count]
 
     def _has_begun(self, round_name: str) -> bool:
-        return any(self.lists(round_name)) or any(name == round_name for *_, name in self._given_up)
+        return any(self.lists(round_name) + _lists(self._given_up, [round_name]))
 
     def _stratum(self, number: int) -> tuple[str, str]:
         return self.sources[number].group, self.sources[number].task
 
     def _sample(self, round_name: str, pool: Frames, size: int, person: int | None = None) -> list[Pair]:
-        lists = self.lists(round_name) if person is None else [self.work[person, round_name]]
-        left = (item for who, item, name in self._given_up if name == round_name and person in (None, who))
         earlier = {
             (number, frame)
-            for own in (*lists, _frames_of(left))
+            for work in (self.work, self._given_up)
+            for own in _lists(work, [round_name], person)
             for number, frames in own.items()
             for frame in frames & pool.get(number, NONE)
         }
@@ -162,7 +165,7 @@ class Deal:
             return {}
         # An item that is already being worked on would lose its place in the results.
         in_use = (_without(own, *self.lists(CALIBRATION)) for own in self.lists(FIRST, SECOND, REPEAT))
-        chosen = _frames_of(
+        chosen = frames_of(
             self._sample(CALIBRATION, _without(self.items, *in_use), self.rules.calibration_size)
         )
         for number, frames in chosen.items():
@@ -172,17 +175,17 @@ class Deal:
 
     def _deal_first_round(self) -> None:
         raters, firsts = self.rules.raters, self.lists(FIRST)
-        waiting = self.items if raters else _without(self.items, *firsts)
+        rated = Counter(chain(*firsts))
+        left = {} if raters else _without(self.items, *firsts)
+        waiting = [one for one in self.items if (rated[one] < raters if raters else left[one])]
         turn = draw_order(self.seed, "deal", Blank())
         # Stratum by stratum, so that no person stands for one group or task.
-        for number in sorted(
-            filter(waiting.get, waiting), key=lambda one: (self._stratum(one), turn((one,)))
-        ):
+        for number in sorted(waiting, key=lambda one: (self._stratum(one), turn((one,)))):
             if not raters:
-                self._deal_recording(number, sorted(waiting[number]))
-            elif (missing := raters - sum(number in own for own in firsts)) > 0:
-                for person in self._least_busy(number, None, missing):
-                    self._give(person, number, {None}, FIRST)
+                self._deal_recording(number, sorted(left[number]))
+                continue
+            for person in self._least_busy(number, None, raters - rated[number]):
+                self._give(person, number, {None}, FIRST)
 
     def _deal_recording(self, number: int, frames: list[Any]) -> None:
         """Its frames go to one annotator, who can then carry a face from one to the next."""
@@ -199,7 +202,9 @@ class Deal:
             frames = frames[run:]
 
     def _deal_second_round(self, pool: Frames) -> None:
-        chosen = _frames_of(self._sample(SECOND, pool, share_of(count_of(pool), self.rules.double_pct)))
+        if not (self.rules.double_pct or self._has_begun(SECOND)):
+            return
+        chosen = frames_of(self._sample(SECOND, pool, share_of(count_of(pool), self.rules.double_pct)))
         for number, frames in _without(chosen, *self.lists(SECOND)).items():
             for frame in sorted(frames):
                 free = self._least_busy(number, frame)

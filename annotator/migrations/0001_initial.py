@@ -593,6 +593,7 @@ class Migration(migrations.Migration):
             model_name="keyframe",
             name="recording",
             field=models.ForeignKey(
+                db_index=False,
                 on_delete=django.db.models.deletion.CASCADE,
                 related_name="key_frames",
                 to="annotator.recording",
@@ -1668,6 +1669,12 @@ class Migration(migrations.Migration):
             model_name="keyframe",
             index=models.Index(
                 condition=models.Q(("engine_ran", False)), fields=["recording"], name="unlabelled_key_frames"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="keyframe",
+            index=models.Index(
+                fields=["recording", "proposed", "frame_index"], name="annotator_k_recordi_bdbca5_idx"
             ),
         ),
         migrations.AddConstraint(

@@ -91,7 +91,7 @@ class Recording(Opaque):
 
 
 class KeyFrame(Opaque):
-    recording = models.ForeignKey(Recording, models.CASCADE, related_name="key_frames")
+    recording = models.ForeignKey(Recording, models.CASCADE, related_name="key_frames", db_index=False)
     frame_index = models.PositiveIntegerField()
     repetition = models.PositiveSmallIntegerField(null=True)
     phase = models.CharField(max_length=20, blank=True)
@@ -110,6 +110,8 @@ class KeyFrame(Opaque):
         indexes = [
             models.Index(fields=["recording"], condition=Q(proposed=True), name="proposed_key_frames"),
             models.Index(fields=["recording"], condition=Q(engine_ran=False), name="unlabelled_key_frames"),
+            # The plan reads all of a study's frames from this alone.
+            models.Index(fields=["recording", "proposed", "frame_index"]),
         ]
         constraints = [
             models.UniqueConstraint(fields=["recording", "frame_index"], name="one_key_frame_per_frame")

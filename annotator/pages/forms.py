@@ -25,12 +25,9 @@ def cleaned(form: forms.BaseForm) -> dict[str, Any]:
     return form.cleaned_data
 
 
-def page_of_rows(request: HttpRequest, rows: QuerySet[Any], count: int | None = None) -> Page[Any]:
-    """`count` is for rows that are quicker to count another way."""
-    pages = Paginator(rows, ROWS_PER_PAGE)
-    if count is not None:
-        pages.count = count
-    return pages.get_page(request.GET.get("page"))
+def page_of_rows(request: HttpRequest, rows: Any) -> Page[Any]:
+    """`rows` is anything that has a length and can be sliced."""
+    return Paginator(rows, ROWS_PER_PAGE).get_page(request.GET.get("page"))
 
 
 def ticked(request: HttpRequest, rows: QuerySet[Any]) -> QuerySet[Any]:

@@ -3,7 +3,6 @@
 from uuid import UUID
 
 from django import forms
-from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
@@ -16,7 +15,7 @@ from annotator.core.errors import BadInput
 from annotator.core.splits import SplitRule
 from annotator.models import Member, Release
 from annotator.pages.exports import export_panel
-from annotator.pages.forms import ROWS_PER_PAGE, posted
+from annotator.pages.forms import page_of_rows, posted
 from annotator.reports.release.card import data_card, status_name
 from annotator.reports.release.check import STATUSES, UNSETTLED, check_study
 from annotator.reports.release.comparison import CHANGES, RECORDINGS, compare_releases
@@ -52,7 +51,7 @@ def freeze(request: HttpRequest, study_id: UUID) -> HttpResponse:
     check = check_study(admin)
     present = [status for status in UNSETTLED if check.has(status)]
     status = next((one for one in present if one == request.GET.get("status")), present[0] if present else "")
-    page = Paginator(check.having(status), ROWS_PER_PAGE).get_page(request.GET.get("page"))
+    page = page_of_rows(request, check.having(status))
     context = {
         "member": admin,
         "tab": "export",
@@ -116,6 +115,6 @@ def compare(request: HttpRequest, study_id: UUID) -> HttpResponse:
         comparison = compare_releases(old, new)
         if any(one.change == "changed" and one.about != RECORDINGS for one in comparison.differences):
             mark_informed(admin)  # The list tells of colleagues’ answers.
-        page = Paginator(comparison.differences, ROWS_PER_PAGE).get_page(request.GET.get("page"))
+        page = page_of_rows(request, comparison.differences)
         context |= {"comparison": comparison, "changes": CHANGES, "page": page}
     return render(request, "releases/compare.html", context)

@@ -54,7 +54,10 @@ def queue(request: HttpRequest, study_id: UUID) -> HttpResponse:
         items = review_queue.listed_items(member, kind, show)
         if member.is_admin and (code := cleaned(Search(request.GET))["q"]):
             items = review_queue.of_recording(items, code)
-        page = page_of_rows(request, items)
+        is_whole = member.is_admin and show == "all"
+        page = page_of_rows(
+            request, review_queue.InRecordingOrder(member.study, items) if is_whole else items
+        )
         rows = review_queue.item_rows(member, kind, list(page))
         if member.is_admin:
             context["reviewers"] = _reviewers(member)

@@ -5,7 +5,7 @@ from operator import itemgetter
 from typing import Any
 from uuid import UUID
 
-from django.core.paginator import Page, Paginator
+from django.core.paginator import Page
 from django.db.models import Case, Q, QuerySet, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -19,7 +19,7 @@ from annotator.actions.hurrying import hurry_pre_labels
 from annotator.models import Assignment, Job, Remark
 from annotator.models.base import as_text
 from annotator.pages.filters import Filter, Filters
-from annotator.pages.forms import ROWS_PER_PAGE
+from annotator.pages.forms import page_of_rows
 from annotator.reports.assignment import describe_assignment
 from annotator.reports.progress import progress_of
 
@@ -59,7 +59,7 @@ def _page(request: HttpRequest, ready: QuerySet[Assignment], filters: Filters) -
         for place, row in enumerate(rows, start=1)
         if not matches or row[2]
     ]
-    page: Page[Any] = Paginator(numbered, ROWS_PER_PAGE).get_page(request.GET.get("page"))
+    page = page_of_rows(request, numbered)
     places = {UUID(pk): place for place, pk in page}
     shown = Assignment.objects.filter(pk__in=places).annotate(sent_back=Case(When(SENT_BACK, then=True)))
     # Rounds stay out of the page: they would give a hidden repeat away.

@@ -4,9 +4,22 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db.models import BooleanField, ExpressionWrapper, Q, QuerySet
+from django.db.models import BooleanField, Count, ExpressionWrapper, Q, QuerySet
 
-from annotator.core.dealing import ROUNDS, SECOND, Deal, Item, Pair, Rules, Slot, Source
+from annotator.core.dealing import (
+    FIRST,
+    ROUNDS,
+    SECOND,
+    Deal,
+    Frames,
+    Item,
+    Rules,
+    Slot,
+    Source,
+    Work,
+    frames_of,
+    work_of,
+)
 from annotator.models import Assignment, KeyFrame, Member, Plan, Recording, Study, Task
 from annotator.models.work import STARTED
 from annotator.reports.frames import even_frames
@@ -58,6 +71,10 @@ class Given(NamedTuple):
     started: bool
 
 
+def _work_in(rows: QuerySet[Assignment]) -> Work:
+    return work_of((person, (number, frame), name) for person, number, frame, name in rows.values_list(*SLOT))
+
+
 class Proposal:
     """With `afresh`, work that nobody has opened is dealt again; otherwise only new work is added."""
 
@@ -68,6 +85,7 @@ class Proposal:
         rows = list(self.filed.values_list("number", "is_photo", *filing))
         self.sources = {number: Source(who, group, task or "") for number, _, who, group, task in rows}
         self._photos = {row[0] for row in rows if row[1]}
+        self._members = set(study.members.values_list("pk", flat=True))
         self.new_key_frames = self._even_key_frames()
         self.deals = {kind: self._deal(kind) for kind in Kind.values}
 
@@ -80,40 +98,58 @@ class Proposal:
             if not has_protocol(recording)
         }
 
-    def _items(self, kind: str) -> list[Pair]:
+    def _items(self, kind: str) -> Frames:
         if kind != Kind.LANDMARKS:
             left_out = {task.code for task in self.design.tasks_left_out.get(kind, [])}
-            return [
-                (number, None)
+            return {
+                number: {None}
                 for number, source in self.sources.items()
                 if source.task not in left_out and not (kind == Kind.INTERVALS and number in self._photos)
-            ]
+            }
         key_frames = KeyFrame.objects.filter(
             recording__study=self.study, recording__participant__isnull=False, proposed=False
         )
-        return [
-            *key_frames.order_by().values_list("recording__number", "frame_index"),
-            *((one.number, frame) for one, frames in self.new_key_frames.items() for frame in frames),
-        ]
+        faces = frames_of(key_frames.order_by().values_list("recording__number", "frame_index"))
+        for recording, frames in self.new_key_frames.items():
+            faces[recording.number].update(frames)
+        return faces
 
-    def _existing(self, kind: str) -> tuple[QuerySet[Assignment], QuerySet[Assignment]]:
-        """What is held, and what was given up."""
-        planned = Assignment.objects.filter(kind=kind, round__in=ROUNDS).order_by()
-        counted = planned.filter(STARTED) if self.afresh else planned
-        outsiders = self.study.members.exclude(pk__in=[one.pk for one in self.design.people.get(kind, [])])
-        handed_on = Q(study=self.study, state=Assignment.State.HANDED_ON)
-        given_up = handed_on | Q(submission=None, member__in=outsiders)
-        return counted.filter(~given_up, study=self.study), counted.filter(given_up)
+    def _counted(self, kind: str) -> QuerySet[Assignment]:
+        """Of every study. Each use narrows it once, or SQLite would take the broader of two indexes."""
+        rows = Assignment.objects.filter(kind=kind).order_by()
+        return rows.filter(STARTED) if self.afresh else rows
+
+    def _given_up(self, kind: str) -> Q:
+        outsiders = self._members - {one.pk for one in self.design.people.get(kind, [])}
+        return Q(study=self.study, state=Assignment.State.HANDED_ON) | Q(
+            submission=None, member__in=outsiders
+        )
+
+    def _held(self, kind: str, items: Frames) -> Work:
+        held = self._counted(kind).filter(~self._given_up(kind))
+        if kind != Kind.LANDMARKS:
+            return _work_in(held.filter(study=self.study, round__in=ROUNDS))
+        # Most first rounds take a whole recording, and counting those is far quicker than reading them.
+        firsts = held.filter(round=FIRST)
+        shares = firsts.filter(study=self.study).values_list("recording__number", "member__number")
+        counts = list(shares.annotate(count=Count("*")))
+        whole = {number: who for number, who, count in counts if count == len(items.get(number, ()))}
+        shared = self.study.recordings.filter(number__in={row[0] for row in counts} - whole.keys())
+        work = _work_in(held.filter(study=self.study, round__in=set(ROUNDS) - {FIRST}))
+        work |= _work_in(firsts.filter(recording__in=shared))
+        for number, person in whole.items():
+            work[person, FIRST][number] = set(items[number])
+        return work
 
     def _deal(self, kind: str) -> Deal:
-        held, given_up = (
-            ((person, (number, frame), name) for person, number, frame, name in work.values_list(*SLOT))
-            for work in self._existing(kind)
+        items = self._items(kind)
+        given_up = _work_in(self._counted(kind).filter(self._given_up(kind), round__in=ROUNDS))
+        return Deal(
+            self.study.seed, self.design.rules(kind), items, self.sources, self._held(kind, items), given_up
         )
-        return Deal(self.study.seed, self.design.rules(kind), self._items(kind), self.sources, held, given_up)
 
     def given(self, kind: str) -> dict[Slot, Given]:
-        held, _ = self._existing(kind)
+        held = self._counted(kind).filter(~self._given_up(kind), study=self.study, round__in=ROUNDS)
         rows = held.values_list(*SLOT, "pk", "position", ExpressionWrapper(STARTED, BooleanField()))
         return {
             Slot(person, Item(number, frame), name): Given(*own) for person, number, frame, name, *own in rows

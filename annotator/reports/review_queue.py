@@ -1,13 +1,17 @@
 """How much is left to review, and the lists of items."""
 
 import re
+from bisect import bisect_left, bisect_right
+from collections import Counter
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 from django.db.models import Q, QuerySet
 
 from annotator.access import review as access
-from annotator.models import Assignment, Member, Remark, Review, ReviewItem
+from annotator.models import Assignment, Member, Remark, Review, ReviewItem, Study
+from annotator.models.base import as_text
 from annotator.reports.review import reason_for
 
 
@@ -63,6 +67,25 @@ def listed_items(member: Member, kind: str, show: str) -> QuerySet[ReviewItem]:
     if member.is_admin and show == "all":
         return items.order_by("recording__number", "key_frame__frame_index")
     return items.filter(access.wanting_review(member.study, kind)).order_by("-rank", "pk")
+
+
+class InRecordingOrder:
+    """For a paginator. Items are counted by recording, so that only a page's recordings need sorting."""
+
+    def __init__(self, study: Study, items: QuerySet[ReviewItem]) -> None:
+        self.items = items
+        counts = Counter(items.order_by().values_list(as_text("recording"), flat=True))
+        self.recordings = list(study.recordings.values_list(as_text("pk"), flat=True))
+        self.starts = [0, *accumulate(counts[pk] for pk in self.recordings)]
+
+    def __len__(self) -> int:
+        return self.starts[-1]
+
+    def __getitem__(self, page: slice) -> list[ReviewItem]:
+        first, end = bisect_right(self.starts, page.start) - 1, bisect_left(self.starts, page.stop)
+        before = self.starts[first]
+        own = self.items.filter(recording__in=self.recordings[first:end])
+        return list(own[page.start - before : page.stop - before])
 
 
 def of_recording(items: QuerySet[ReviewItem], code: str) -> QuerySet[ReviewItem]:

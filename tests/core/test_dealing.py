@@ -4,7 +4,7 @@ from itertools import groupby, pairwise
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotator.core.dealing import Deal, Item, Rules, Slot, Source, work_order
+from annotator.core.dealing import Deal, Item, Rules, Slot, Source, frames_of, work_of, work_order
 from annotator.core.sampling import kept_apart
 
 GROUPS = ("HC", "ALS", "PS")
@@ -21,6 +21,10 @@ def faces_of(sources, frames=5):
     return [Item(recording, frame) for recording in sources for frame in range(frames)]
 
 
+def deal(seed, rules, items, sources, held, given_up=()):
+    return Deal(seed, rules, frames_of(items), sources, work_of(held), work_of(given_up))
+
+
 def items_in(slots, round_name):
     return {slot.item for slot in slots if slot.round == round_name}
 
@@ -30,7 +34,7 @@ def test_each_face_has_one_first_round_and_a_second_goes_to_someone_else(seed, p
     sources = sources_for(participants)
     items = faces_of(sources)
 
-    slots = Deal(seed, Rules(range(people), double_pct=pct), items, sources, []).new
+    slots = deal(seed, Rules(range(people), double_pct=pct), items, sources, []).new
 
     assert sorted(slot.item for slot in slots if slot.round == "first") == sorted(items)
     assert pct * len(items) <= 100 * len(items_in(slots, "second")) < pct * len(items) + 100
@@ -45,7 +49,7 @@ def test_each_group_and_task_gets_its_share_of_the_double_sample(seed, participa
     sources = sources_for(participants)
     items = faces_of(sources)
 
-    doubled = items_in(Deal(seed, Rules([1, 2], double_pct=pct), items, sources, []).new, "second")
+    doubled = items_in(deal(seed, Rules([1, 2], double_pct=pct), items, sources, []).new, "second")
 
     sizes, taken = (Counter(sources[item.recording][1:] for item in some) for some in (items, doubled))
     assert all(abs(taken[stratum] - size * len(doubled) / len(items)) < 1 for stratum, size in sizes.items())
@@ -56,9 +60,9 @@ def test_the_deal_depends_on_the_seed_and_not_on_the_order_of_the_items():
     items = faces_of(sources)
     rules = Rules([1, 2, 3], double_pct=15, repeat_pct=10, calibration_size=2)
 
-    assert Deal(7, rules, items, sources, []).new == Deal(7, rules, items[::-1], sources, []).new
-    assert items_in(Deal(7, rules, items, sources, []).new, "second") != items_in(
-        Deal(8, rules, items, sources, []).new, "second"
+    assert deal(7, rules, items, sources, []).new == deal(7, rules, items[::-1], sources, []).new
+    assert items_in(deal(7, rules, items, sources, []).new, "second") != items_in(
+        deal(8, rules, items, sources, []).new, "second"
     )
 
 
@@ -69,10 +73,10 @@ def test_recordings_that_come_one_by_one_keep_the_share_and_dealing_again_adds_n
     held, items = [], []
     for recording in sources:
         items += faces_of([recording])
-        held += Deal(seed, rules, items, sources, held).new
+        held += deal(seed, rules, items, sources, held).new
 
     assert len(items_in(held, "second")) == 15
-    assert Deal(seed, rules, items, sources, held).new == []
+    assert deal(seed, rules, items, sources, held).new == []
     assert not items_in(held, "calibration") & (items_in(held, "second") | items_in(held, "repeat"))
 
 
@@ -81,8 +85,8 @@ def test_a_leavers_round_waits_rather_than_go_to_the_person_with_the_other_round
     item = Item(0, 0)
     held, given_up = [Slot(1, item, "first")], [Slot(2, item, "second")]
 
-    alone = Deal(1, Rules([1], double_pct=15), [item], sources, held, given_up)
-    joined = Deal(1, Rules([1, 3], double_pct=15), [item], sources, held, given_up)
+    alone = deal(1, Rules([1], double_pct=15), [item], sources, held, given_up)
+    joined = deal(1, Rules([1, 3], double_pct=15), [item], sources, held, given_up)
 
     assert (alone.new, alone.unplaced) == ([], 1)
     assert joined.new == [Slot(3, item, "second")]
@@ -91,7 +95,7 @@ def test_a_leavers_round_waits_rather_than_go_to_the_person_with_the_other_round
 def test_two_of_three_raters_share_the_load_and_every_pair_overlaps():
     sources = sources_for(9)
 
-    slots = Deal(3, Rules([1, 2, 3], raters=2), [Item(r) for r in sources], sources, []).new
+    slots = deal(3, Rules([1, 2, 3], raters=2), [Item(r) for r in sources], sources, []).new
 
     assert Counter(slot.person for slot in slots) == {1: 24, 2: 24, 3: 24}
     assert len({frozenset(s.person for s in slots if s.item.recording == r) for r in sources}) == 3
@@ -112,7 +116,7 @@ def test_an_owner_comes_twice_running_only_when_that_cannot_be_helped(things):
 def test_a_list_starts_with_calibration_keeps_participants_apart_and_repeats_late(seed):
     sources = sources_for(8)
     rules = Rules([1, 2], raters=2, repeat_pct=20, calibration_size=2)
-    slots = Deal(seed, rules, [Item(r) for r in sources], sources, []).new
+    slots = deal(seed, rules, [Item(r) for r in sources], sources, []).new
 
     one, two = (work_order(seed, [s for s in slots if s.person == person], sources) for person in (1, 2))
 
