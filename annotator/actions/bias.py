@@ -99,6 +99,8 @@ def _stills(files: RecordingFiles, faces: "list[GoldFace]") -> "list[Pixels]":
 
 def _score(release: Release, about: StudyEngine, gold: "list[GoldRecording]") -> Iterator[float]:
     """Stores the predictions that are missing, and yields the share that is done."""
+    from annotator.vision.engines.upright import locate_near
+
     engine = load_study_engine(release.study, about.key).lossless()
     stored = _prediction_set(release, about, engine)
     # By whom a recording showed at the freeze, and by whom it is now known to show.
@@ -114,7 +116,7 @@ def _score(release: Release, about: StudyEngine, gold: "list[GoldRecording]") ->
         waiting = [face for face in faces if face.key_frame not in done]
         for start in range(0, len(waiting), BATCH_FRAMES):
             batch = waiting[start : start + BATCH_FRAMES]
-            found = engine.locate(_stills(files, batch), [face.box for face in batch])
+            found = locate_near(engine, _stills(files, batch), [face.points for face in batch])
             predictions = (
                 Prediction(
                     prediction_set=stored,

@@ -27,7 +27,8 @@ from annotator.reports.tuning import Example, examples_of, groups_of, held_out_r
 from annotator.vision import weights
 from annotator.vision.atomic import replacing
 from annotator.vision.engines import catalog
-from annotator.vision.engines.interface import Engine, Pixels, box_around
+from annotator.vision.engines.interface import Engine, Pixels
+from annotator.vision.engines.upright import locate_near
 from annotator.vision.stills import read_frames
 from annotator.vision.training.learners import learner_for, seconds_per_face
 from annotator.vision.training.lessons import StoredLessons, store_lesson
@@ -50,7 +51,7 @@ def _located(engine: Engine, examples: Sequence[Example]) -> Iterator[tuple[Exam
     """With the true box, as in the paper."""
     pictures = _pictures(examples)
     while batch := list(islice(pictures, LOCATED_TOGETHER)):
-        faces = engine.locate([pixels for _, pixels in batch], [box_around(one.points) for one, _ in batch])
+        faces = locate_near(engine, [pixels for _, pixels in batch], [one.points for one, _ in batch])
         yield from ((one, face.points) for (one, _), face in zip(batch, faces, strict=True) if face)
 
 

@@ -144,6 +144,7 @@ def _video_rows(
     from annotator.formats.track_csv import TrackRow
     from annotator.vision.decoding import open_media
     from annotator.vision.labelling import faces_in, track_of
+    from annotator.vision.mean_shape import mean_shape_in
 
     frames = with_progress(media.frames(), f"Tracking {file.name}", media.expected_frames, "frame")
     try:
@@ -161,7 +162,8 @@ def _video_rows(
         return
     with open_media(file, checked=True) as again:
         frames = with_progress(again.frames(), f"Labelling {file.name}", again.expected_frames, "frame")
-        for time_s, face in faces_in(frames, engine, track.box if track else lambda _: box):
+        fixed = mean_shape_in(box) if box else None
+        for time_s, face in faces_in(frames, engine, track.face if track else lambda _: fixed):
             # With no track, only the engine can say that the face has gone.
             if face and (track or face.confidence.mean() >= FACE_CONFIDENCE):
                 yield TrackRow(time_s, face.confidence.mean(), face.points)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from annotator.models import Recording
 
 if TYPE_CHECKING:
+    from annotator.core.geometry import Floats
     from annotator.vision.engines.interface import Box
     from annotator.vision.track import Track
 
@@ -18,6 +19,11 @@ def _track(recording: Recording) -> "Track | None":
 def tracked_box(recording: Recording, frame_index: int) -> "Box | None":
     track = _track(recording)
     return track.box(frame_index) if track else None
+
+
+def tracked_face(recording: Recording, frame_index: int) -> "Floats | None":
+    track = _track(recording)
+    return track.face(frame_index) if track else None
 
 
 def tracked_motion(recording: Recording, from_frame: int, to_frame: int) -> list[list[float]] | None:

@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
+from annotator.core.geometry import Floats
 from annotator.vision.decoding import Frame
 from annotator.vision.engines.interface import Box, Engine, Face
+from annotator.vision.engines.upright import locate_near
 from annotator.vision.track import Track, read_track
 from annotator.vision.tracking import track_into
 
@@ -20,13 +22,10 @@ def track_of(frames: Iterable[Frame], path: Path, start_box: Box | None) -> Trac
 
 
 def faces_in(
-    frames: Iterable[Frame], engine: Engine, box_of: Callable[[int], Box | None]
+    frames: Iterable[Frame], engine: Engine, known_in: Callable[[int], Floats | None]
 ) -> Iterator[tuple[float, Face | None]]:
-    """Each frame's time and face. A frame without a box has no face: the engine must not pick a bystander."""
+    """Each frame's time, and the face near the points that are known in it."""
     remaining = iter(frames)
     while batch := list(islice(remaining, BATCH_FRAMES)):
-        boxes = [box_of(frame.index) for frame in batch]
-        pictures = [frame.pixels for frame, box in zip(batch, boxes, strict=True) if box]
-        faces = iter(engine.locate(pictures, [box for box in boxes if box]))
-        for frame, box in zip(batch, boxes, strict=True):
-            yield frame.time_s, next(faces) if box else None
+        faces = locate_near(engine, [one.pixels for one in batch], [known_in(one.index) for one in batch])
+        yield from zip((one.time_s for one in batch), faces, strict=True)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotator.core.errors import BadInput
+from annotator.core.geometry import Floats
 from annotator.core.scheme import POINT_COUNT
 from annotator.vision.engines.interface import Box, box_around
 
@@ -40,10 +41,14 @@ class Track:
     def __len__(self) -> int:
         return len(self.confidence)
 
-    def box(self, frame_index: int) -> Box | None:
+    def face(self, frame_index: int) -> Floats | None:
         if not 0 <= frame_index < len(self) or not self.confidence[frame_index]:
             return None
-        return box_around(self.points[frame_index])
+        return self.points[frame_index].astype(float)
+
+    def box(self, frame_index: int) -> Box | None:
+        points = self.face(frame_index)
+        return None if points is None else box_around(points)
 
     @property
     def face_share(self) -> float:

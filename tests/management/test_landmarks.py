@@ -7,6 +7,7 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image
 
+from annotator.core.geometry import nrmse_pct
 from annotator.formats.pts import read_pts
 from annotator.vision.engines.catalog import load_engine
 from annotator.vision.engines.interface import box_around
@@ -27,11 +28,12 @@ def write_photo(path, pixels):
     Image.fromarray(pixels).save(path)
 
 
-def write_video(path, has_face):
+def write_video(path, has_face, quarters=0):
     with av.open(path, "w") as container:
         stream = container.add_stream("libx264", 10, width=256, height=256)
         for shown in has_face:
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(portrait() * np.uint8(shown), "rgb24")))
+            pixels = np.ascontiguousarray(np.rot90(portrait(), quarters)) * np.uint8(shown)
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
         container.mux(stream.encode())
 
 
@@ -58,6 +60,21 @@ def test_a_folder_of_photos_and_videos(models_folder, run, tmp_path):
         load_engine("slim").locate([portrait()])[0].points, abs=1e-3
     )
     assert_face_gap_face(tmp_path / "out/b.csv")
+
+
+def test_a_face_on_its_side_or_upside_down_gets_the_same_points(models_folder, run, tmp_path):
+    tall = np.pad(portrait(), ((0, 64), (0, 0), (0, 0)), "edge")
+    for quarters in range(4):
+        write_photo(tmp_path / f"in/{quarters}.png", np.rot90(tall, quarters))
+    write_video(tmp_path / "in/inverted.mp4", [True], quarters=2)
+
+    assert run("in").exit_code == 0
+
+    x, y = (upright := read_pts(tmp_path / "out/0.pts")).T
+    for quarters, expected in enumerate([(y, 255 - x), (255 - x, 319 - y), (319 - y, x)], 1):
+        assert nrmse_pct(read_pts(tmp_path / f"out/{quarters}.pts"), np.column_stack(expected)) < 0.3
+    row = np.loadtxt(tmp_path / "out/inverted.csv", delimiter=",", skiprows=1)
+    assert nrmse_pct(255 - row[3:].reshape(68, 2), upright) < 1
 
 
 def test_fan_is_the_default_and_other_weights_are_not_passed_off_as_the_published(

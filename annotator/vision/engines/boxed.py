@@ -3,7 +3,8 @@
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 
-from annotator.vision.engines.interface import Box, Engine, Face, Pixels, box_around, check_box
+from annotator.vision.engines.interface import Box, Engine, Face, Pixels, check_box
+from annotator.vision.engines.upright import locate_near
 
 
 class BoxedEngine(Engine):
@@ -15,16 +16,18 @@ class BoxedEngine(Engine):
         self, frames: Sequence[Pixels], boxes: Sequence[Box | None] | None = None
     ) -> list[Face | None]:
         given = [None] * len(frames) if boxes is None else boxes
-        found = [self._box(pixels, box) for pixels, box in zip(frames, given, strict=True)]
-        faces = iter(self.in_boxes([(pixels, box) for pixels, box in zip(frames, found, strict=True) if box]))
-        return [next(faces) if box else None for box in found]
+        boxed = [(pixels, box) for pixels, box in zip(frames, given, strict=True) if box]
+        for pixels, box in boxed:
+            check_box(box, pixels.shape[1], pixels.shape[0])
+        faces = iter(self.in_boxes(boxed))
+        unboxed = iter(self._main_faces([one for one, box in zip(frames, given, strict=True) if not box]))
+        return [next(faces if box else unboxed) for box in given]
 
     @abstractmethod
     def in_boxes(self, boxed: Sequence[tuple[Pixels, Box]]) -> list[Face]: ...
 
-    def _box(self, pixels: Pixels, given: Box | None) -> Box | None:
-        if given is None:
-            (face,) = self._finder().locate([pixels])
-            return None if face is None else box_around(face.points)
-        check_box(given, pixels.shape[1], pixels.shape[0])
-        return given
+    def _main_faces(self, frames: Sequence[Pixels]) -> list[Face | None]:
+        if not frames:
+            return []
+        found = self._finder().locate(frames)
+        return locate_near(self, frames, [None if face is None else face.points for face in found])

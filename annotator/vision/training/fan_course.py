@@ -12,6 +12,7 @@ from annotator.core.geometry import Floats
 from annotator.vision.engines.fan_crop import CELLS, Crop
 from annotator.vision.engines.fan_torch import STACKS, best_device
 from annotator.vision.engines.interface import Pixels, box_around
+from annotator.vision.engines.upright import Upright
 from annotator.vision.training.loop import Course, Lesson, quick_precision
 
 LAST_STACK = tuple(f"{part}{STACKS - 1}" for part in ("m", "top_m_", "conv_last", "bn_end", "l"))
@@ -31,12 +32,14 @@ def _stop(_module: nn.Module, inputs: tuple[Tensor, ...]) -> None:
 @torch.inference_mode()
 def frozen_features(network: nn.Module, pixels: Pixels, points: Floats) -> Lesson:
     """The last stack's input (64, 64, 256), and the points in its cells."""
-    crop, device = Crop.of(pixels, box_around(points)), best_device()
+    upright = Upright.of(pixels, points)
+    crop, device = Crop.of(upright.pixels, box_around(upright.points)), best_device()
     try:
         with network.get_submodule(LAST_STACK[0]).register_forward_pre_hook(_stop):
             network.to(device)(torch.from_numpy(crop.as_input()[None]).to(device))
     except _Reached as reached:
-        return reached.args[0][0].permute(1, 2, 0).half().cpu().contiguous().numpy(), crop.in_cells(points)
+        features = reached.args[0][0].permute(1, 2, 0).half().cpu().contiguous().numpy()
+        return features, crop.in_cells(upright.points)
     raise AssertionError("FAN has no last stack")
 
 
