@@ -3,9 +3,12 @@
 import signal
 import threading
 import time
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
+from multiprocessing import get_context
 
 import click
+import django
 from django.conf import settings
 from django.db import connection
 from django.urls import reverse
@@ -16,10 +19,9 @@ from annotator.actions.links import issue_sign_in
 from annotator.actions.people import ensure_owner
 from annotator.actions.presence import note_address
 from annotator.core.errors import BadInput
-from annotator.management.database import migrate
+from annotator.management.database import is_out_of_date, migrate
 from annotator.models import Job, Study, User
 from annotator.vision.engines import catalog
-from webapp.assistants import Assistants
 from webapp.http import listening_server
 from webapp.listening import Listening
 from webapp.supervisor import Supervisor
@@ -33,6 +35,12 @@ def fetch_engines() -> None:
         # A study's overview says what is missing and how to supply it.
         with suppress(catalog.MissingWeights):
             catalog.fetch_weights(engine)
+
+
+def migrate_apart() -> None:
+    """In a process of its own, because migrating leaves 45 MB behind."""
+    with ProcessPoolExecutor(1, get_context("spawn"), initializer=django.setup) as pool:
+        pool.submit(migrate).result()
 
 
 def wait_for_demo(study: Study) -> None:
@@ -62,12 +70,13 @@ def run_embedded(listening: Listening, *, demo: bool) -> None:
         only_server = FileLock(settings.DATA_DIR / "serve.lock").acquire(blocking=False)
     except Timeout:
         raise BadInput(f"facegold is already running on {settings.DATA_DIR}.") from None
-    with only_server, suppress(KeyboardInterrupt), Assistants() as assistants:
-        migrate()
+    with only_server, suppress(KeyboardInterrupt):
+        if is_out_of_date():
+            migrate_apart()
         owner = ensure_owner()
         server = listening_server(listening)
         try:
-            with Supervisor(assistants):
+            with Supervisor():
                 threading.Thread(target=fetch_engines, daemon=True).start()
                 if demo and (study := start_demo(owner)):
                     wait_for_demo(study)

@@ -1,4 +1,4 @@
-"""The workers, the assistants and the sweeper of `facegold serve`."""
+"""The workers and the sweeper of `facegold serve`."""
 
 import logging
 import sqlite3
@@ -15,8 +15,6 @@ from django.db import DatabaseError, connection
 from annotator.actions import jobs
 from annotator.actions.jobs import sweep_jobs
 from annotator.actions.presence import forget_the_absent, note_absence
-from webapp.assistants import Assistants
-from webapp.connections import SharedConnections
 from webapp.sweeper import start_sweeping
 
 # The others are seldom needed and grow large, so they start when a job waits and leave when none has come.
@@ -53,9 +51,6 @@ def wanted_queues() -> set[str]:
 
 
 class Supervisor:
-    def __init__(self, assistants: Assistants) -> None:
-        self.assistants, self.connections = assistants, SharedConnections()
-
     def __enter__(self) -> None:
         self.workers: dict[str, subprocess.Popen[bytes]] = {}
         jobs.wake = self.nudge
@@ -80,8 +75,6 @@ class Supervisor:
         while not self.stopping.wait(LOOK_EVERY_S):
             try:
                 self.collect_stopped_workers()
-                self.assistants.dismiss(LEAVE_AFTER_S)
-                self.connections.close(LEAVE_AFTER_S)
                 for queue in wanted_queues() - self.workers.keys():
                     if time.monotonic() - self.failed_at.get(queue, -RESTART_AFTER_S) >= RESTART_AFTER_S:
                         self.workers[queue] = start_worker(queue)

@@ -9,7 +9,6 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 from uuid import UUID
 
-from annotator.core.aside import aside
 from annotator.models import Assignment, KeyFrame, PreLabel, Study
 from annotator.models.corrections import Correction
 from annotator.models.learned import feature_folder
@@ -17,7 +16,6 @@ from annotator.reports.corrections import usable_versions
 from annotator.vision.atomic import replacing
 
 if TYPE_CHECKING:
-    from annotator.core.geometry import Floats
     from annotator.vision.corrections import Corrector
     from annotator.vision.engines.interface import Pixels
 
@@ -51,18 +49,14 @@ def _corrector(version_id: UUID) -> "Corrector":
     return Corrector.from_bytes(bytes(Correction.objects.get(pk=version_id).regressions))
 
 
-def _corrected_points(label: PreLabel, version_id: UUID) -> "Floats":
+def _corrected(label: PreLabel, version_id: UUID, number: int) -> PreLabel:
     import numpy as np
 
-    return _corrector(version_id).corrected(level_picture_of(label), np.array(label.points))
-
-
-def _corrected(label: PreLabel, version_id: UUID, number: int) -> PreLabel:
     same = {"engine": label.engine, "weights_sha256": label.weights_sha256, "correction": number}
     if earlier := label.key_frame.pre_labels.filter(**same).first():
         return earlier
-    points = aside(_corrected_points, label, version_id).round(3).tolist()
-    defaults = {"points": points, "confidence": label.confidence, "method": label.method}
+    points = _corrector(version_id).corrected(level_picture_of(label), np.array(label.points))
+    defaults = {"points": points.round(3).tolist(), "confidence": label.confidence, "method": label.method}
     return label.key_frame.pre_labels.get_or_create(**same, defaults=defaults)[0]
 
 

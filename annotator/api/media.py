@@ -15,7 +15,6 @@ from rest_framework.views import APIView
 from annotator.access.scope import signed_in
 from annotator.access.sending import whole_file_response
 from annotator.actions.audit import record_view
-from annotator.core.aside import aside
 from annotator.models import Assignment, Recording
 from annotator.reports import pictures
 
@@ -92,9 +91,9 @@ def frame_response(
 ) -> HttpResponse:
     if not 0 <= frame_index < recording.frame_count:
         raise Http404
-    jpeg = aside(pictures.frame_jpeg, recording.files, frame_index, longest_side_px)
+    jpeg = pictures.frame_jpeg(recording, frame_index, longest_side_px)
     return HttpResponse(jpeg, content_type="image/jpeg")
 
 
 def depth_response(recording: Recording, frame_index: int) -> HttpResponse:
-    return HttpResponse(aside(pictures.depth_png, recording, frame_index), content_type="image/png")
+    return HttpResponse(pictures.depth_png(recording, frame_index), content_type="image/png")

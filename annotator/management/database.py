@@ -3,12 +3,10 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 
 import click
 
-from annotator.core.aside import aside
 from annotator.core.errors import BadInput
 from annotator.core.outages import DISK_FULL, is_disk_full
 from annotator.formats.data_folders import DATABASE, MOVED, RESTORING
@@ -55,22 +53,28 @@ def _opening() -> Iterator[None]:
         raise BadInput(f"The database cannot be opened: {cause}") from error
 
 
+def is_out_of_date() -> bool:
+    from annotator.actions.table_copies import is_behind
+
+    _check_usable()
+    with _opening():
+        return is_behind("default")
+
+
 def migrate() -> None:
     from django.core.management import call_command
     from django.db import connection
 
     from annotator.actions.backups import keep_newest, set_database_aside
-    from annotator.actions.table_copies import is_behind
 
-    _check_usable()
+    if not is_out_of_date():
+        return
     copy = None
     with _opening():
-        if not is_behind("default"):
-            return
         if connection.vendor == "sqlite" and connection.introspection.table_names():
             copy = set_database_aside()
             click.echo(f"Upgrading the database. A copy of it as it was is in {copy.folder}", err=True)
-        aside(partial(call_command, "migrate", verbosity=0, skip_checks=True))  # It leaves 45 MB behind.
+        call_command("migrate", verbosity=0, skip_checks=True)
     # Only now, or an upgrade that fails at each start would crowd out the copy from before it.
     if copy:
         keep_newest(copy, EARLIER_DATABASES_KEPT)

@@ -10,7 +10,6 @@ import numpy as np
 from django.db.models import QuerySet
 
 from annotator.access.blinding import measurable, visible_answers
-from annotator.core.aside import aside
 from annotator.core.disagreement import is_usable
 from annotator.core.file_names import natural_order
 from annotator.core.paired import LEAST_FOR_A_CORRELATION, spearman
@@ -143,7 +142,7 @@ def against_scores(admin: Member, task_code: str) -> dict[str, Any]:
                 | {
                     "ends": ends,
                     "points": points,
-                    "spearman": aside(spearman, *np.array([point[:2] for point in points]).T),
+                    "spearman": spearman(*np.array([point[:2] for point in points]).T),
                 }
             )
     return {"panels": panels, "waiting": sum(not one.counts for one in motions)}

@@ -1,34 +1,28 @@
-"""A recording's pictures as they are sent. Each imports its libraries itself, so that it can run aside."""
+"""A recording's pictures as they are sent. The decoders are large, and are imported on first use."""
 
 from io import BytesIO
 from pathlib import Path
 
-from annotator.core.aside import aside
 from annotator.models import Recording
 from annotator.reports.frames import tracked_box
-from annotator.vision.recording_files import RecordingFiles
-
-
-def _write_still(files: RecordingFiles, frame_index: int) -> None:
-    from annotator.vision.stills import ensure_stills
-
-    ensure_stills(files, [frame_index])
 
 
 def still_path(recording: Recording, frame_index: int) -> Path:
     path = recording.files.still(frame_index)
     if not path.exists():
-        aside(_write_still, recording.files, frame_index)
+        from annotator.vision.stills import ensure_stills
+
+        ensure_stills(recording.files, [frame_index])
     return path
 
 
-def frame_jpeg(files: RecordingFiles, frame_index: int, longest_side_px: int | None) -> bytes:
+def frame_jpeg(recording: Recording, frame_index: int, longest_side_px: int | None) -> bytes:
     """For looking at, and not for measuring."""
     from PIL import Image
 
     from annotator.vision.stills import read_frames
 
-    [(_, pixels)] = read_frames(files, [frame_index])
+    [(_, pixels)] = read_frames(recording.files, [frame_index])
     picture = Image.fromarray(pixels)
     if longest_side_px:
         picture.thumbnail((longest_side_px, longest_side_px))

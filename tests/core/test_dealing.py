@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotator.core.dealing import Deal, Item, Rules, Slot, Source, frames_of, work_of, work_order
-from annotator.core.sampling import kept_apart
+from annotator.core.sampling import Blank, draw, draw_order, kept_apart
 
 GROUPS = ("HC", "ALS", "PS")
 TASKS = ("KISS", "OPEN", "BROW", "PA")
@@ -53,6 +53,13 @@ def test_each_group_and_task_gets_its_share_of_the_double_sample(seed, participa
 
     sizes, taken = (Counter(sources[item.recording][1:] for item in some) for some in (items, doubled))
     assert all(abs(taken[stratum] - size * len(doubled) / len(items)) < 1 for stratum, size in sizes.items())
+
+
+@given(seeds, st.lists(st.tuples(st.integers(0, 9999), st.none() | st.integers(0, 9999)), unique=True))
+def test_the_quick_order_is_that_of_the_draws(seed, items):
+    quick = draw_order(seed, "second", Item(Blank(), Blank()), None)
+
+    assert sorted(items, key=quick) == sorted(items, key=lambda one: draw(seed, "second", Item(*one), None))
 
 
 def test_the_deal_depends_on_the_seed_and_not_on_the_order_of_the_items():

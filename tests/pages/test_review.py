@@ -16,6 +16,20 @@ def disputes(study, frames):
     return [answer_item(people, one, [face(one, moved=[1, 2]), face(one, 10)]) for one in key_frames]
 
 
+def test_the_pages_of_all_items_run_on_through_the_recordings(study, monkeypatch):
+    monkeypatch.setattr("annotator.pages.forms.ROWS_PER_PAGE", 2)
+    for frames in ([5, 1, 3], [], [2, 0]):
+        disputes(study, frames)
+    client = make.client_for(make.admin_of(study))
+
+    replies = (client.get(f"/studies/{study.pk}/review/", {"show": "all", "page": n}) for n in (1, 2, 3))
+
+    pages = [
+        [(one.recording.number, one.key_frame.frame_index) for one in r.context["page"]] for r in replies
+    ]
+    assert pages == [[(1, 1), (1, 3)], [(1, 5), (3, 0)], [(3, 2)]]
+
+
 def test_the_history_says_who_did_what_from_which_pre_label_once_the_review_is_over(study):
     [(first, second)] = disputes(study, [4])
     head = make.admin_of(study)

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from annotator.core import published
-from annotator.core.aside import aside
 from annotator.core.figures import Figures
 from annotator.core.scheme import CONTOURS
 from annotator.reports.agreement.group_tables import group_names, stars
@@ -67,18 +66,11 @@ class Chart(NamedTuple):
 def _picture(
     draw: Draw, size_in: tuple[float, float], figures_json: str, extension: str, synthetic: bool
 ) -> bytes:
-    with _drawing:
-        return aside(_drawn, draw, size_in, figures_json, extension, synthetic)
-
-
-def _drawn(
-    draw: Draw, size_in: tuple[float, float], figures_json: str, extension: str, synthetic: bool
-) -> bytes:
     import matplotlib
     from matplotlib.figure import Figure
 
     picture = BytesIO()
-    with matplotlib.rc_context(STYLE):
+    with _drawing, matplotlib.rc_context(STYLE):
         figure = Figure(figsize=size_in, layout="constrained")
         draw(figure, json.loads(figures_json))
         if synthetic:
