@@ -19,6 +19,7 @@ from benchmarks.pages_study import CLIP_FRAMES
 from benchmarks.simulated_study import FACE
 from tests.support.routes import addresses_of, named_routes
 from tests.support.studies import client_for, landmark_answer, rating_answer
+from tests.support.tracks import clock, moving_face, openface_text
 
 TICKED = 50
 ANSWERS = {
@@ -117,6 +118,9 @@ def _of_recordings(study: Study) -> Iterator[Write]:
     yield Write(
         "import-intervals", {"file": events, "mapped": "", "row-0": "raise-both", "use": "suggestions"}
     )
+    times_s = clock(CLIP_FRAMES / 30, 30)
+    track = SimpleUploadedFile("a.csv", openface_text(times_s, moving_face(times_s)).encode())
+    yield Write("import-tracker", {"file": track}, lasts=True)
     yield Write("api-uploads", {"files": [{"name": "b.mp4", "size_bytes": 9, "modified": "1"}]})
     yield Write("api-upload", b"123456789", method="put")
     yield Write("api-import-files", {"uploads": _ids(_first(study, "admin").uploads)}, lasts=True)

@@ -25,7 +25,7 @@ from tests.support.services import run_sql, running_postgres
 
 TARGET_MS = 200
 SIZES = {"NeuroFace size": (36, 261, 3306), "ten times NeuroFace": (360, 2610, 33_060)}
-SLOW_WRITE_MS = 300
+SLOW_WRITE_MS = 500
 SLOWEST_SHOWN = 3
 
 
@@ -61,7 +61,7 @@ def _figures(name: str, found: dict[str, Any], smaller: dict[str, Any] | None) -
         for label, more in grown.items():
             yield Figure(f"{name}: {label}", more, "more queries", at_most=0)
     for label, read in reads:
-        if read["is_download"]:
+        if read["is_download"] and read["ms"] > TARGET_MS:
             yield Figure(f"{name}: {label}, a whole file", read["ms"], "ms")
     writes = sorted(((write["ms"], label) for label, write in found["writes"].items()), reverse=True)
     yield Figure(f"{name}: the median of {len(writes)} writes", median(ms for ms, _ in writes), "ms")

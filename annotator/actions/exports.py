@@ -42,7 +42,8 @@ def _write(
     viewer: Member, release: Release | None, choices: Choices, target: Path, progress: Progress
 ) -> dict[str, Any]:
     from annotator.reports.release.archive import write_archive
-    from annotator.reports.release.snapshot import live_snapshot, released_snapshot
+    from annotator.reports.release.live import live_snapshot
+    from annotator.reports.release.snapshot import released_snapshot
 
     if release:
         check_open(viewer, release)

@@ -145,8 +145,9 @@ def freeze_release(
     """All submitted work, also what `by` may not see yet. Reading and hashing hold no lock."""
     from annotator.reports.release.card import agreement_to_freeze
     from annotator.reports.release.integrity import answers_checksum
+    from annotator.reports.release.live import live_snapshot
     from annotator.reports.release.media import checksums_to_freeze
-    from annotator.reports.release.snapshot import live_snapshot, with_answers
+    from annotator.reports.release.snapshot import with_answers
     from annotator.reports.release.tally import Tally
 
     _check_wish(study, name, split)

@@ -61,7 +61,7 @@ def freeze(name: str, study: str | None, seed: int | None, validation: int | Non
     from annotator.actions.releases import freeze_release
     from annotator.core.splits import SplitRule
     from annotator.reports.release.card import held, unsettled
-    from annotator.reports.release.snapshot import latest_split_rule
+    from annotator.reports.release.live import latest_split_rule
 
     chosen = chosen_study(study)
     given = zip((seed, validation, test), latest_split_rule(chosen), strict=True)

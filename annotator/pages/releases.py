@@ -19,7 +19,7 @@ from annotator.pages.forms import page_of_rows, posted
 from annotator.reports.release.card import data_card, status_name
 from annotator.reports.release.check import STATUSES, UNSETTLED, check_study
 from annotator.reports.release.comparison import CHANGES, RECORDINGS, compare_releases
-from annotator.reports.release.snapshot import latest_split_rule
+from annotator.reports.release.live import latest_split_rule
 
 
 class NameForm(forms.Form):
