@@ -16,7 +16,7 @@ from annotator.core.progress import Progress
 from annotator.models import Job, KeyFrame, Motion, PreLabel, Recording, Study, User
 from annotator.models.work import STARTED
 from annotator.reports.engines import StudyEngine, load_study_engine, study_engine
-from annotator.reports.frames import tracked_box
+from annotator.reports.frames import tracked_face
 from annotator.vision.engines.catalog import MissingWeights
 
 if TYPE_CHECKING:
@@ -112,14 +112,14 @@ def _engine(study: Study) -> "Engine | None":
 
 
 def _pre_labels(engine: "Engine", recording: Recording, batch: Sequence[KeyFrame]) -> list[PreLabel]:
+    from annotator.vision.engines.upright import locate_near
     from annotator.vision.stills import read_frames
 
-    boxes = {frame.frame_index: tracked_box(recording, frame.frame_index) for frame in batch}
-    # In a gap of the track an engine left to itself would pick a bystander.
-    wanted = [frame for frame in batch if boxes[frame.frame_index] is not None]
+    tracked = {frame.frame_index: tracked_face(recording, frame.frame_index) for frame in batch}
+    wanted = [frame for frame in batch if tracked[frame.frame_index] is not None]
     wanted.sort(key=lambda frame: frame.frame_index)  # The order in which they are decoded.
     pictures = dict(read_frames(recording.files, [frame.frame_index for frame in wanted]))
-    faces = engine.locate(list(pictures.values()), [boxes[index] for index in pictures]) if wanted else []
+    faces = locate_near(engine, list(pictures.values()), [tracked[index] for index in pictures])
     labels = [
         PreLabel(
             key_frame=frame,

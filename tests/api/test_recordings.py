@@ -1,14 +1,18 @@
 from functools import partial
 
+import numpy as np
 import pytest
 from django.conf import settings
 from PIL import Image
 
+from annotator.actions.key_frames import choose_engine
+from annotator.core.geometry import nrmse_pct
 from annotator.models import Job, PreLabel
+from annotator.vision.engines.catalog import load_engine
 from annotator.vision.synthetic import write_demo_clip
 from tests.support import studies as make
 from tests.support.clips import write_numbered_clip
-from tests.support.engines import using_models
+from tests.support.engines import portrait, using_models
 from tests.support.uploads import upload_recording
 
 
@@ -139,6 +143,19 @@ def test_without_weights_work_starts_from_the_mean_shape_and_catches_up_when_the
     assert after["landmarks"]["start"]["engine"] == "mesh"
     assert abs(after["landmarks"]["start"]["points"] - face_clip[1].points[20]).mean() < 5
     assert "Pre-label them" not in admin.get(f"/studies/{study.pk}/").text
+
+
+def test_a_face_that_was_filmed_upside_down_is_pre_labelled_that_way_up(
+    study, admin, models_folder, tmp_path
+):
+    Image.fromarray(portrait()).rotate(180).save(tmp_path / "inverted.png")
+    choose_engine(study, "slim", by=None)
+    recording = make.add_recording(study, tmp_path / "inverted.png")
+    add_key_frames(admin, recording, frames=[0])
+    make.run_jobs()
+
+    (upright,) = load_engine("slim").locate([portrait()])
+    assert nrmse_pct(255 - np.array(PreLabel.objects.get(engine="slim").points), upright.points) < 0.5
 
 
 def test_a_change_of_engine_adds_pre_labels_and_touches_no_ones_work(
