@@ -48,7 +48,7 @@ def export(
     open_database()
     from annotator.actions.exports import write_export
     from annotator.models import Participant
-    from annotator.reports.agreement.table import printable
+    from annotator.reports.agreement.table import counted, printable
     from annotator.reports.release.card import held
     from annotator.reports.release.choices import DEFAULT_FORMATS, Choices, format_titles
 
@@ -66,5 +66,8 @@ def export(
     for who, consent, what in summary["left_out"]:
         why = f"consent: {Participant.Consent(consent).label.lower()}"
         click.echo(printable(f"Left out: {what} of {f'{who} ({why})' if who else 'no known participant'}."))
+    elsewhere = chosen.recordings.count() - summary["total"]["recordings"]
+    if elsewhere and not frozen and not choices.sharing:
+        click.echo(f"Left out: {counted(elsewhere, 'recording')} without a submitted answer.")
     if frozen:
         click.echo(f"Fingerprint: {summary['fingerprint']}")

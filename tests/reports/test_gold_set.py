@@ -82,7 +82,11 @@ def test_the_command_writes_the_zip_and_names_the_cause_when_it_cannot(facegold,
         make.assign(make.make_member(study, "annotator"), make.add_key_frame(make.add_recording(study)))
     )
 
-    assert "1 gold face," in facegold("export", "bulbar 2").stdout
+    make.add_recording(study)
+
+    printed = facegold("export", "bulbar 2").stdout
+    assert "1 gold face," in printed
+    assert "Left out: 1 recording without a submitted answer." in printed
     assert len(table(zipfile.ZipFile(tmp_path / "bulbar-2-own-use.zip"), "landmarks.csv")) == 1
     for arguments, cause in [((), "Name one study"), (("--study", "Empty"), "no submitted work")]:
         refusal = facegold("export", *arguments, status=1).stderr
