@@ -5,7 +5,7 @@ import json
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import partial
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Literal
 
@@ -44,8 +44,8 @@ def _shows_frame(still: Path, checksum: int) -> bool:
 
 
 class _Survey:
-    def __init__(self) -> None:
-        self.holdings = Holdings()
+    def __init__(self, threads: ThreadPoolExecutor) -> None:
+        self.threads, self.holdings = threads, Holdings()
         self.checked: set[Path] = set()
         self.findings: dict[str, Finding] = {}
 
@@ -96,12 +96,18 @@ class _Survey:
         # Any frame that was looked at has a still.
         numbered = {int(path.stem) for path in _inside(stills) if path.stem.isdecimal()}
         frames = {frame for frame in numbered if frame < len(checksums) and files.still(frame).exists()}
-        for frame in sorted(frames):
-            shows_frame = partial(_shows_frame, checksum=checksums[frame])
-            self.expect(
-                files.still(frame), owner, as_frozen if files.still(frame).name in frozen else shows_frame
+        expected = {files.still(frame): checksums[frame] for frame in sorted(frames)}
+
+        def is_intact(still: Path) -> bool:
+            return still.is_file() and (
+                as_frozen(still) if still.name in frozen else _shows_frame(still, expected[still])
             )
-        self.allow_only(stills, set(map(files.still, frames)))
+
+        # Decoding the stills is most of the work.
+        verdicts = dict(zip(expected, self.threads.map(is_intact, expected), strict=True))
+        for still in expected:
+            self.expect(still, owner, verdicts.__getitem__)
+        self.allow_only(stills, set(expected))
 
     def everything(self, progress: Progress) -> None:
         holdings = self.holdings
@@ -127,6 +133,7 @@ def _is_whole_export(path: Path) -> bool:
 def verify_data_folder(progress: Progress) -> Verdict:
     if connection.vendor == "sqlite" and (damage := damage_in(connection.connection)):
         return Verdict("a data folder", 1, [Finding("altered", "the database", damage)])
-    survey = _Survey()
-    survey.everything(progress)
+    with ThreadPoolExecutor() as threads:
+        survey = _Survey(threads)
+        survey.everything(progress)
     return Verdict("a data folder", len(survey.checked), list(survey.findings.values()))
