@@ -6,8 +6,9 @@ from typing import Any
 
 import click
 
-from annotator.core.errors import BadInput
+from annotator.core.errors import BadInput, in_words
 from annotator.core.outages import outage_behind
+from webapp import __version__
 
 # Each module defines a click command of the module's own name.
 SUBCOMMANDS = {
@@ -47,7 +48,7 @@ class Subcommands(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly when the reader of a pipe has gone.
         except (BadInput, OSError) as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(in_words(error)) from error
         except Exception as error:
             if not (outage := outage_behind(error)):
                 raise
@@ -55,6 +56,7 @@ class Subcommands(click.Group):
 
 
 @click.group(cls=Subcommands)
+@click.version_option(__version__, message="facegold %(version)s")
 def main() -> None:
     """Turn clinical face videos into a gold-standard data set."""
     os.environ["DJANGO_SETTINGS_MODULE"] = "webapp.settings"

@@ -7,3 +7,12 @@ class BadInput(Exception):
 
 class MissingLibrary(BadInput):
     """The input may be sound, but reading it needs something that is not installed."""
+
+
+def in_words(error: BadInput | OSError) -> str:
+    """The file and the cause, without the system's error number."""
+    if not isinstance(error, OSError) or not error.strerror:
+        return str(error)
+    cause = "a file of that name is in the way" if isinstance(error, FileExistsError) else error.strerror
+    name = error.filename2 or error.filename
+    return f"{name}: {cause}." if name else f"{cause}."

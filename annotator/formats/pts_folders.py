@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from tqdm import tqdm
 
-from annotator.core.errors import BadInput
+from annotator.core.errors import BadInput, in_words
 from annotator.core.geometry import Floats
 from annotator.core.landmark_summary import Frame
 from annotator.core.scheme import POINT_COUNT
@@ -70,7 +70,7 @@ def read_pairs(a: Path, b: Path, sheet: Path | None) -> Pairs:
         try:
             faces[:, len(frames)] = read_pts(a / in_a[key]), read_pts(b / in_b[key])
         except (BadInput, OSError) as error:
-            problems.append(str(error))
+            problems.append(in_words(error))
             continue
         participant, group, task = labels.get(key) or labels.get(PurePosixPath(key).name) or ("", "", "")
         frames.append(Frame(in_a[key], participant, group, task))

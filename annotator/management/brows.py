@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from annotator.core.errors import BadInput
+from annotator.core.errors import BadInput, in_words
 from annotator.management.batches import gather, output_stems, result_file, tell, with_progress
 from annotator.reports.agreement.table import counted, decimal, printable
 from annotator.vision.suffixes import VIDEO_SUFFIXES
@@ -133,7 +133,8 @@ class Batch:
         try:
             yield
         except (BadInput, OSError) as error:
-            self.fail(str(error) if str(error).startswith(str(file)) else f"{file}: {error}")
+            cause = in_words(error)
+            self.fail(cause if cause.startswith(str(file)) else f"{file}: {cause}")
 
     def read(self, people: list[list[Path]]) -> Iterator[dict[Path, "BrowFeatures"]]:
         """One person's recordings at a time."""

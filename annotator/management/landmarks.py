@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from annotator.core.errors import BadInput
+from annotator.core.errors import BadInput, in_words
 from annotator.management.batches import gather, output_stems, result_file, tell, with_progress
 from annotator.vision import weights
 from annotator.vision.engines import catalog
@@ -83,7 +83,7 @@ def landmarks(
                 tell(f"{file}: has no row in {boxes_file}, so its main face is used.")
             written = _label(file, out, stem, engine, box, keep=boxes_file)
         except (BadInput, OSError) as error:
-            tell(f"Error: {file}: {error}")
+            tell(f"Error: {file}: {in_words(error)}")
         else:
             done += 1
             if stem != file.stem:

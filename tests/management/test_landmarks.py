@@ -77,6 +77,12 @@ def test_a_face_on_its_side_or_upside_down_gets_the_same_points(models_folder, r
     assert nrmse_pct(255 - row[3:].reshape(68, 2), upright) < 1
 
 
+def test_a_file_in_the_way_of_the_results_is_named(models_folder, run, tmp_path):
+    write_photo(tmp_path / "a.png", portrait())
+    (tmp_path / "out").write_text("")
+    assert run("a.png").stderr == "Error: out: a file of that name is in the way.\n"
+
+
 def test_fan_is_the_default_and_other_weights_are_not_passed_off_as_the_published(
     fan_models_folder, run, tmp_path
 ):

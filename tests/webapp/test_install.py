@@ -69,6 +69,9 @@ def test_the_installed_command_makes_serves_and_exports_the_demo(source, browser
     environment = separate_environment(tmp_path / "data") | {"PYTHONPATH": ""}
     facegold = [tmp_path / "venv/bin/facegold"]
 
+    version = subprocess.check_output([*facegold, "--version"], env=environment, cwd=tmp_path, text=True)
+    assert next(tmp_path.glob("*.whl")).name.split("-")[:2] == version.split()
+
     with Server("--demo", environment=environment, command=facegold, cwd=tmp_path) as server:
         page = new_page(browser, server)
         page.goto(server.links["Demo annotator 1"])
