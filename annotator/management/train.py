@@ -53,6 +53,7 @@ def on_study(study: str | None, base: str, protocol: str, epochs: int | None, ye
     )
     try:
         if not tuning.started_at:
+            click.echo("Timing a few faces on this computer…", err=True)
             actions.advance_tuning(tuning, lambda _: None)
             tuning.refresh_from_db()
             plan = f"{tuning.models_to_train} models, {tuning.faces} faces, {counted(tuning.epochs, 'epoch')}"
