@@ -1,14 +1,23 @@
-"""Ratings from a table with a row for each score, such as facegold's export, or from a NeuroFace sheet."""
+"""Ratings from a table with a row for each score or a column for each rater, or from a NeuroFace sheet."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from annotator.core.errors import BadInput
 from annotator.core.rating_summary import Rating
 from annotator.core.scale import TOTAL
-from annotator.formats.score_rows import ASPECT_NAMES, LAYOUTS, Entry, aspect_key, row_reader, wrong_total
-from annotator.formats.tables import Spellings, stream_table
+from annotator.formats.score_rows import (
+    ASPECT_NAMES,
+    LAYOUTS,
+    Entry,
+    aspect_key,
+    row_reader,
+    wide_reader,
+    wrong_total,
+)
+from annotator.formats.tables import NoSuchTable, Spellings, column_key, stream_table
 
 MAX_RATERS = 100
 MAX_ASPECTS = 30
@@ -23,9 +32,15 @@ class RatingSheets:
     wrong_totals: list[str] = field(default_factory=list)
 
 
-def read_entries(path: Path, levels: range) -> list[Entry]:
-    header, rows = stream_table(path, *LAYOUTS)
-    entries = [entry for own in map(row_reader(header), rows) for entry in own]
+def read_entries(path: Path, levels: range, raters: Sequence[str] = ()) -> list[Entry]:
+    """`raters` head the columns of a wide table. Nothing else tells them from a column such as visit."""
+    try:
+        header, rows = stream_table(path, *([list(map(column_key, raters))] if raters else LAYOUTS))
+    except NoSuchTable as error:
+        hint = "" if raters else " If each rater has a column, name them: --rater Ann --rater Bo."
+        raise BadInput(f"{error}{hint}") from None
+    entries_of = wide_reader(header, raters) if raters else row_reader(header)
+    entries = [entry for row in rows for entry in entries_of(row)]
     if all(entry.score is None for entry in entries):
         raise BadInput(f"{path}: has no scores under its header.")
     if reviewed := next((entry for entry in entries if entry.round == "adjudication"), None):

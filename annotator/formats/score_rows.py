@@ -1,10 +1,11 @@
 """The scores in one row of a table: a single one, or all of a recording's as in a NeuroFace sheet."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from annotator.core.errors import BadInput
 from annotator.core.neuroface import GROUPS, SCALE
 from annotator.core.scale import TOTAL
 from annotator.formats.tables import Header, Row, column_key
@@ -48,8 +49,10 @@ def is_long(header: Header) -> bool:
 def _long_entries(row: Row) -> list[Entry]:
     if not row.text("rater") and row.is_summary():
         return []
-    score = row.number("score")
-    item, rater = row.text(item_column(row.header)), row.text("rater")
+    return _entries(row, row.text(item_column(row.header)), row.text("rater"), row.number("score"))
+
+
+def _entries(row: Row, item: str, rater: str, score: float | None) -> list[Entry]:
     aspect = row.text("aspect") if "aspect" in row.header.places else ONLY_ASPECT
     if not (item and rater and aspect):
         if score is None:
@@ -89,6 +92,22 @@ def row_reader(header: Header) -> Callable[[Row], list[Entry]]:
     words = column_key(header.path.stem).split("_")
     group = next((name for name in GROUPS if name.casefold() in words), "")
     return partial(_neuroface_entries, columns, group)
+
+
+def wide_reader(header: Header, raters: Sequence[str]) -> Callable[[Row], list[Entry]]:
+    """For a table with a column for each rater. Without a column of items, each row is one."""
+    has_items = item_column(header) in header.places
+    if "aspect" in header.places and not has_items:
+        raise BadInput(f"{header.path}: has a column of aspects, so it needs one headed item too.")
+    names = {key: header.titles[header.places[key]].strip() for key in map(column_key, raters)}
+
+    def entries(row: Row) -> list[Entry]:
+        if row.is_summary():
+            return []
+        item = row.text(item_column(header)) if has_items else f"{header.path}, row {row.line}"
+        return [entry for key, name in names.items() for entry in _entries(row, item, name, row.number(key))]
+
+    return entries
 
 
 def wrong_total(stated: Entry, total: int) -> str:

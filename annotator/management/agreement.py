@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from annotator.core.errors import BadInput
+from annotator.core.errors import BadInput, in_words
 from annotator.core.neuroface import CONTROL_GROUP
 from annotator.reports.agreement.table import counted, printable
 
@@ -66,8 +66,17 @@ def _fail_on(problems: list[str]) -> None:
 @click.option(
     "--control", default=CONTROL_GROUP, show_default=True, help="The group that others are tested against."
 )
+@click.option(
+    "--rater",
+    "columns",
+    multiple=True,
+    metavar="COLUMN",
+    help="For a table with a column for each rater. Repeat it.",
+)
 @JSON_OPTION
-def ratings(files: tuple[Path, ...], scale: str, control: str, as_json: bool) -> None:
+def ratings(
+    files: tuple[Path, ...], scale: str, control: str, columns: tuple[str, ...], as_json: bool
+) -> None:
     """Weighted kappa, ICC and more for ordinal scores.
 
     FILE is a CSV, TSV or XLSX table with the columns item, rater and score, and optionally aspect,
@@ -82,9 +91,9 @@ def ratings(files: tuple[Path, ...], scale: str, control: str, as_json: bool) ->
     entries, problems = [], []
     for path in files:
         try:
-            entries += read_entries(path, levels)
+            entries += read_entries(path, levels, columns)
         except (BadInput, OSError) as error:
-            problems.append(str(error))
+            problems.append(in_words(error))
     if not entries:
         _fail_on(problems)
     sheets = gather_ratings(entries)

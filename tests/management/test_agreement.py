@@ -63,6 +63,34 @@ def test_a_label_or_score_typed_another_way_changes_nothing(old, new):
     )
 
 
+@pytest.mark.parametrize(
+    "table",
+    [
+        "item,visit,x,Y\na,1,1,1\nb,1,2,5\nc,2,5,5\nd,2,5,2\ne,2,NA,3\nMean,,3.25,3.2\n",
+        "Scores of May\nx;y\n1;1\n2;5\n5;5\n5,0;2\n",
+    ],
+)
+def test_ratings_from_a_table_with_a_column_for_each_rater(table):
+    assert "--rater" in run("ratings", write("wide.csv", table)).stderr
+    result = figures("ratings", "wide.csv", "--rater", "x", "--rater", "y")
+    assert (result["n"], result["kappa_linear"]) == (4, pytest.approx(0.2))
+    assert "wide.csv: found no column headed z" in run("ratings", "wide.csv", "--rater=x", "--rater=z").stderr
+
+
+@pytest.mark.parametrize(
+    ("other", "note"),
+    [
+        ("start,end,label\n1,1.6,raise\n1.5,2,raise\n", "joined to it: 1."),
+        ("start,end,label\n1000,2000,raise\n", "start_ms"),
+        ("start_s,end_s,start_frame,end_frame,label\n1,2,15,29,raise\n", "30 and 15 frames a second"),
+    ],
+)
+def test_intervals_that_are_not_taken_as_they_were_meant_are_explained(other, note):
+    write("a.csv", "start_s,end_s,start_frame,end_frame,label\n1,2,30,59,raise\n")
+    assert note in run("intervals", "a.csv", write("b.csv", other)).stdout
+    assert note not in run("intervals", "a.csv", "a.csv").stdout
+
+
 def test_constant_scores_and_a_single_rater_are_explained():
     constant = figures("ratings", write("a.csv", "item,rater,score\na,x,3\na,y,3\nb,x,3\nb,y,3\n"))
     assert (constant["kappa_linear"], constant["exact_pct"]) == (None, 100)

@@ -25,6 +25,7 @@ from annotator.reports.agreement.table import counted
 Pair = tuple[MarkFile, MarkFile]
 Meanings = dict[tuple[str, str], Meaning]
 
+UNLIKE_RATES, UNLIKE_UNITS = 1.15, 200
 NO_RATE = "The files have frames and no seconds; --fps gives these in milliseconds."
 
 
@@ -44,7 +45,7 @@ def compare_sets(
     sides = list(zip(*pairs.values(), strict=True))
     meanings = _meanings(sides, reading, notes)
     graded = [any(mark.grade for file in side for mark in file.marks) for side in sides]
-    counts, by_class, lacks_rate = [], [], False
+    counts, by_class, lacks_rate, overlaps = [], [], False, 0
     for pair in pairs.values():
         spans, has_rate = _spans(pair, reading.fps)
         lacks_rate |= not has_rate
@@ -58,10 +59,15 @@ def compare_sets(
             _segments(file.marks, np.searchsorted(times_s, np.round(own, 6)).tolist(), meanings)
             for file, own in zip(pair, spans, strict=True)
         ]
-        sure = [joined([one for one in own if one.grade in SURE_GRADES]) for own in segments]
+        events = [[one for one in own if one.grade in SURE_GRADES] for own in segments]
+        sure = list(map(joined, events))
+        overlaps += sum(map(len, events)) - sum(map(len, sure))
+        notes += _clock_doubts(pair, spans)
         counts.append(compare_people(sure[0], sure[1], times_s, by_time=True))
         if sum(graded) == 1:
             by_class.append(compare_suggestions(segments[graded[1]], sure[graded[0]], times_s, by_time=True))
+    if overlaps:
+        notes.append(f"Events that overlap one of the same label and side are joined to it: {overlaps}.")
     notes += (f"{file.path}: {note}" for side in sides for file in side for note in file.notes)
     return _summary(counts, by_class, [participants.get(key, key) for key in pairs], lacks_rate), [
         *dict.fromkeys(notes),
@@ -168,6 +174,22 @@ def _spans(pair: Pair, fps: float | None) -> tuple[list[list[Span]], bool]:
         return first / (rate or 1), (last + 1) / (rate or 1)
 
     return [[span(mark) for mark in file.marks] for file in pair], bool(rate) or not (by_frames and marks)
+
+
+def _clock_doubts(pair: Pair, spans: list[list[Span]]) -> list[str]:
+    """Signs that the two files do not count time alike, which would pass for poor agreement."""
+    both = f"{pair[0].path} and {pair[1].path}"
+    first, second = (_frame_rate(file.marks) for file in pair)
+    if first and second and max(first, second) > UNLIKE_RATES * min(first, second):
+        return [
+            f"{both} have {first:.3g} and {second:.3g} frames a second, and are compared by frames. If they "
+            "are of different copies of a video, take the columns of frames out of one."
+        ]
+    if all(spans):
+        shorter, longer = sorted(float(np.median([end - start for start, end in own])) for own in spans)
+        if longer > UNLIKE_UNITS * shorter:
+            return [f"{both} differ vastly in their events' lengths. Head milliseconds start_ms and end_ms."]
+    return []
 
 
 def _frame_rate(marks: Sequence[Mark]) -> float | None:
