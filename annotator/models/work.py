@@ -12,6 +12,10 @@ STARTED = Q(opened_at__isnull=False) | Q(latest__isnull=False)
 CURRENT = ~Q(state="handed_on")
 
 
+def marked_unusable(answer_lookup: str) -> Q:
+    return Q(**{f"{answer_lookup}__unusable__regex": r"\S"})
+
+
 def _rounds_of(item: str, kind: str) -> list[models.UniqueConstraint]:
     both_rounds = Q(kind=kind, round__in=["first", "second"]) & CURRENT
     return [

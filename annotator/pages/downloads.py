@@ -7,9 +7,9 @@ from django.utils.http import content_disposition_header
 
 from annotator.actions.audit import record
 from annotator.models import Member
-from annotator.reports.agreement.charts import Chart
 from annotator.reports.agreement.files import csv_bytes, file_name
 from annotator.reports.agreement.table import Table
+from annotator.reports.chart import Chart
 
 PICTURE_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
 CONTENT_TYPES = PICTURE_TYPES | {"csv": "text/csv; charset=utf-8", "html": "text/html; charset=utf-8"}

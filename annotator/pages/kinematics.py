@@ -12,8 +12,8 @@ from annotator.access import scope
 from annotator.models import Member
 from annotator.pages.downloads import table_or_chart
 from annotator.reports import kinematics
-from annotator.reports.agreement.charts import Chart
 from annotator.reports.agreement.table import Table
+from annotator.reports.chart import Chart
 from annotator.reports.kinematics_charts import score_chart, visit_chart
 
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
-from annotator.reports.agreement.charts import Chart
 from annotator.reports.agreement.table import printable
+from annotator.reports.chart import Chart
 from annotator.reports.kinematics import MEASURES
 
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from annotator.reports.agreement.charts import BLUE, GREY, Chart
+from annotator.reports.chart import BLUE, GREY, Chart
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
-from annotator.core.disagreement import intervals_of
+from annotator.core.disagreement import intervals_of, is_usable
 from annotator.core.intervals_agreement import (
     Counts,
     compare_people,
@@ -39,7 +39,7 @@ def between_people(viewer: Member, answers: QuerySet[Assignment]) -> list[dict[s
     rounds: defaultdict[UUID, list[tuple[str, dict[str, Any]]]] = defaultdict(list)
     rows = answers.filter(recording__in=doubled).order_by("round")
     for recording_id, start, answer in rows.values_list("recording", "start", "unaided__answer"):
-        if not answer["unusable"].strip():
+        if is_usable(answer):
             rounds[recording_id].append((start, answer))
     ways: defaultdict[tuple[str, ...], Compared] = defaultdict(list)
     for recording in viewer.study.recordings.filter(pk__in=doubled):

@@ -5,11 +5,12 @@ from typing import Any
 from annotator.core import published
 from annotator.core.figures import Figures
 from annotator.reports.agreement import prose
-from annotator.reports.agreement.charts import shown_charts, study_charts
+from annotator.reports.agreement.charts import study_charts
 from annotator.reports.agreement.interval_layout import study_interval_tables
 from annotator.reports.agreement.landmark_tables import BREAKDOWNS, landmark_tables, set_title
 from annotator.reports.agreement.rating_tables import rating_tables
 from annotator.reports.agreement.table import Table
+from annotator.reports.chart import shown_charts
 
 SHADES = 4
 RATING_DETAILS = ("ratings-pairs", "ratings-lean", "ratings-repeats", "ratings-coefficients")

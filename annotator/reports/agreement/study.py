@@ -12,12 +12,13 @@ from django.db.models import Count, QuerySet
 
 from annotator.access.blinding import unanswered, visible_answers
 from annotator.core import bootstrap, neuroface
-from annotator.core.disagreement import placed_points
+from annotator.core.disagreement import is_usable, placed_points
 from annotator.core.geometry import Floats
 from annotator.core.landmark_summary import Frame, summarise_landmarks
 from annotator.core.rating_summary import Rating, summarise_ratings
 from annotator.core.scheme import MIRROR
 from annotator.models import Assignment, Member, Plan, Recording, Study
+from annotator.models.work import marked_unusable
 from annotator.reports.agreement.intervals import against_gold, between_people
 
 Kind, Round, Start = Assignment.Kind, Assignment.Round, Assignment.Start
@@ -134,7 +135,7 @@ def _ratings(viewer: Member, sources: dict[UUID, Source], codes: dict[UUID, str]
     for recording, member, round_name, answer in answers.values_list(
         "recording", "member", "round", "unaided__answer"
     ):
-        if answer["unusable"].strip():
+        if not is_usable(answer):
             unusable += 1
             continue
         cannot_rate += len(answer["cannot_rate"])
@@ -229,7 +230,7 @@ def _answered_twice(
 def _landmarks(viewer: Member, sources: dict[UUID, Source], codes: dict[UUID, str]) -> dict[str, Any]:
     counted = counted_answers(viewer, Kind.LANDMARKS)
     # Few are unusable, so they are found once and no later query has to look inside every answer.
-    unusable = list(counted.filter(unaided__answer__unusable__regex=r"\S").values_list("pk", "key_frame"))
+    unusable = list(counted.filter(marked_unusable("unaided__answer")).values_list("pk", "key_frame"))
     answers = counted.exclude(pk__in=[pk for pk, _ in unusable])
     sets = []
     # The most telling way comes first: between people, without a shared pre-label, with the most frames.
@@ -267,7 +268,7 @@ def _intervals(viewer: Member, sources: dict[UUID, Source], codes: dict[UUID, st
         **against_gold(viewer),
         "people": between_people(viewer, answers),
         "annotators": sorted({codes[member] for _, member in rows}),
-        "unusable": answers.filter(unaided__answer__unusable__regex=r"\S").count(),
+        "unusable": answers.filter(marked_unusable("unaided__answer")).count(),
         "sample": _sample(sources[recording] for recording, _ in rows),
     }
 

@@ -9,8 +9,9 @@ import numpy as np
 
 from annotator.core.figures import Figures
 from annotator.core.landmark_summary import CURVE_PCT
-from annotator.reports.agreement.charts import BLUE, GOLD, GREY, Chart, dots_by_group, short_label
+from annotator.reports.agreement.charts import dots_by_group
 from annotator.reports.agreement.table import printable
+from annotator.reports.chart import BLUE, GOLD, GREY, Chart, short_label
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

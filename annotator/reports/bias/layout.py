@@ -7,13 +7,13 @@ from annotator.core.figures import Figures
 from annotator.models import KeyFrame
 from annotator.models.bias import BiasReport, PredictionSet
 from annotator.reports.agreement import group_tables
-from annotator.reports.agreement.charts import Chart, shown_charts
 from annotator.reports.agreement.files import standalone_page
 from annotator.reports.agreement.table import Table
 from annotator.reports.bias import findings, tables
 from annotator.reports.bias.association_tables import correlations, covariates, severity_in_full
 from annotator.reports.bias.charts import bias_charts
 from annotator.reports.bias.tables import METHOD
+from annotator.reports.chart import Chart, shown_charts
 
 Origin = PredictionSet.Origin
 

@@ -12,6 +12,7 @@ from annotator.access.releases import withheld_answers
 from annotator.core.disagreement import INCOMPARABLE
 from annotator.models import Assignment, KeyFrame, Member, Participant, Recording, Revision
 from annotator.models.base import as_text
+from annotator.models.work import marked_unusable
 from annotator.reports.agreement.table import counted
 from annotator.reports.gold import Standings, Status
 
@@ -101,7 +102,7 @@ def check_study(viewer: Member) -> Check:
         faces.add_unplanned(
             dict(key_frames.filter(assignments=None).values_list(as_text("pk"), as_text("recording")))
         )
-    unmoved = Revision.objects.filter(points_moved=0).exclude(answer__unusable__regex=r"\S")
+    unmoved = Revision.objects.filter(points_moved=0).exclude(marked_unusable("answer"))
     firsts = answers.filter(
         kind=Kind.LANDMARKS, round=Assignment.Round.FIRST, submission__in=unmoved
     ).order_by()
