@@ -1,5 +1,7 @@
 """What the commands that work on stored data have in common."""
 
+import atexit
+import gc
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -82,13 +84,16 @@ def migrate() -> None:
 
 def open_database(*, create: bool = False) -> None:
     import django
-    from django.db import connection
+    from django.db import connection, connections
 
     _check_usable()
     is_new = is_embedded() and not (data_folder() / DATABASE).exists()
     if is_new and not create:
         raise BadInput(f"{data_folder()}: there is no facegold data here. Name the folder with --data.")
     django.setup()
+    # Collecting everything that was imported would add a tenth of a second to the end of each command.
+    atexit.register(gc.freeze)
+    atexit.register(connections.close_all)
     if is_new:
         migrate()
     with _opening():
