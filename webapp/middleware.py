@@ -1,7 +1,8 @@
 from collections.abc import Callable
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect
+from django.middleware.common import CommonMiddleware
 
 POLICY = (
     "default-src 'self'; img-src 'self' blob: data:; media-src 'self' blob:; "
@@ -33,3 +34,10 @@ def kept_session_cookie(get_response: View) -> View:
         return response
 
     return respond
+
+
+class AddedSlash(CommonMiddleware):
+    """After the usual 301, a script's POST would be sent again as a GET, and seem to have succeeded."""
+
+    class response_redirect_class(HttpResponsePermanentRedirect):
+        status_code = 308

@@ -1,7 +1,8 @@
 from django.contrib.auth.decorators import login_not_required
 from django.db import connection
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import include, path
+from django.views.defaults import page_not_found
 
 
 @login_not_required
@@ -11,10 +12,17 @@ def healthz(request: HttpRequest) -> HttpResponse:
     return HttpResponse("ok", content_type="text/plain")
 
 
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": "There is no such route. /api/schema/ lists them."}, status=404)
+    return page_not_found(request, exception)
+
+
 urlpatterns = [
     path("healthz", healthz, name="healthz"),
     path("api/", include("annotator.api.urls")),
     path("", include("annotator.pages.urls")),
 ]
 handler400 = "webapp.outages.bad_request"
+handler404 = not_found
 handler500 = "webapp.outages.server_error"

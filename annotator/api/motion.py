@@ -12,7 +12,7 @@ from rest_framework.views import APIView
 from annotator.access import scope
 from annotator.actions import motion
 from annotator.api.answers import MAX_COORDINATE_PX, FiniteFloat
-from annotator.api.parsing import Input
+from annotator.api.parsing import ExactInput, Input
 from annotator.api.schema import shape
 from annotator.reports.motion import MotionInfo, describe_motion
 
@@ -23,7 +23,7 @@ class Person(Input):
     y = FiniteFloat(min_value=0, max_value=MAX_COORDINATE_PX)
 
 
-class Correction(Input):
+class Correction(ExactInput):
     trim = serializers.ListField(child=serializers.IntegerField(), min_length=2, max_length=2, required=False)
     mirrored = serializers.BooleanField(required=False)
     follow = Person(required=False)

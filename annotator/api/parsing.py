@@ -18,6 +18,16 @@ class Input(serializers.Serializer[None]):
         return dict(parsed.validated_data)
 
 
+class ExactInput(Input):
+    """For a body of optional fields, where a misspelt one would pass for a change that was made."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        parsed = super().to_internal_value(data)
+        if unknown := data.keys() - self.fields.keys():
+            raise serializers.ValidationError({min(unknown)[:40]: f"Not one of {', '.join(self.fields)}."})
+        return parsed
+
+
 class PageQuery(Input):
     limit = serializers.IntegerField(min_value=1, max_value=1000, default=100)
     offset = serializers.IntegerField(min_value=0, max_value=2**31, default=0)

@@ -15,7 +15,7 @@ from annotator.access import scope
 from annotator.actions.key_frames import add_key_frames, remove_key_frame, shift_key_frame
 from annotator.actions.recordings import add_upload
 from annotator.api import media
-from annotator.api.parsing import Input, PageQuery, paged
+from annotator.api.parsing import ExactInput, Input, PageQuery, paged
 from annotator.api.schema import binary, page_of, shape
 from annotator.core.file_names import Filing
 from annotator.reports import recording as report
@@ -33,7 +33,7 @@ class Duplicate(TypedDict):
     duplicate_of: str
 
 
-class NewRecording(Input):
+class NewRecording(ExactInput):
     upload = serializers.UUIDField()
     participant = serializers.CharField(max_length=40, allow_blank=True, default="")
     group = serializers.CharField(max_length=40, allow_blank=True, default="")

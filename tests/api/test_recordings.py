@@ -145,6 +145,22 @@ def test_without_weights_work_starts_from_the_mean_shape_and_catches_up_when_the
     assert "Pre-label them" not in admin.get(f"/studies/{study.pk}/").text
 
 
+def test_a_slip_in_a_script_never_passes_for_a_change(study, admin):
+    recording = make.add_recording(study)
+    url, as_json = f"/api/recordings/{recording.pk}", {"content_type": "application/json"}
+
+    admin.post(f"{url}/key-frames", {"frames": [3]}, follow=True, **as_json)
+    assert recording.key_frames.filter(frame_index=3).exists()
+    for route, body, cause in [
+        (f"{url}/motion/", {"mirror": True}, "mirror: Not one of trim, mirrored"),
+        (f"/api/studies/{study.pk}/recordings/", {"upload": study.pk, "subject": "P1"}, "subject: Not one"),
+        (f"/api/recordings/{recording.code}/", {}, "no such route"),
+    ]:
+        reply = admin.post(route, body, **as_json)
+        assert reply.status_code in (400, 404)
+        assert cause in reply.json()["detail"]
+
+
 def test_a_face_that_was_filmed_upside_down_is_pre_labelled_that_way_up(
     study, admin, models_folder, tmp_path
 ):
