@@ -76,6 +76,7 @@ def test_a_neuroface_folder_is_imported_released_exported_and_imported_with_ever
 
     assert f"count from {first_frame}, as its pictures show" in facegold("import", folder).stdout
     assert stored_numbers(Study.objects.get(name="lab")) == numbers
+    make.run_jobs()  # Or a server left from an earlier test would add rows between the counts.
     before = row_counts()
     assert json.loads(facegold("import", folder, "--json").stdout)["changes"] == 0
     assert row_counts() == before
