@@ -168,10 +168,10 @@ def _add_covariates(study: Study) -> None:
 
 
 def _share_to_answer(work: list[Assignment]) -> list[Assignment]:
-    """An annotator is left a pre-label to begin with, as most of their work would be."""
+    """An annotator is left a whole pre-labelled recording to begin with, as most of their work would be."""
     count = round(ANSWERED_SHARE * len(work))
-    pre_labelled = [one for one in work[: count + 1] if one.start == Assignment.Start.PRE_LABEL]
-    return [one for one in work if one not in pre_labelled[-1:]][:count]
+    pre_labelled = [one.recording_id for one in work[: count + 1] if one.start == Assignment.Start.PRE_LABEL]
+    return [one for one in work if one.recording_id not in pre_labelled[-1:]][:count]
 
 
 def fill_demo(study: Study, progress: Progress) -> None:
