@@ -15,8 +15,7 @@ from statistics import median
 import benchmarks.site  # noqa: F401
 from annotator.actions.bias import choose_engines, refresh_bias
 from annotator.actions.covariates import add_covariate, set_values
-from annotator.models import Study
-from annotator.models.bias import BiasReport
+from annotator.models import BiasReport, Study
 from annotator.reports.bias.findings import between_groups
 from benchmarks.agreement import NEUROFACE, SIMULATED_STUDIES, fetcher, seconds
 from benchmarks.figure import Figure

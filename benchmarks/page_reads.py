@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 from django.db import connection
 from django.test import Client
 
-from annotator.models import Assignment, KeyFrame, Member, Study
+from annotator.models import Assignment, Deletion, KeyFrame, Member, Study
 from annotator.models.people import ROLES
-from annotator.models.withdrawals import Deletion
 from tests.support.routes import addresses_of, named_routes
 from tests.support.studies import client_for
 

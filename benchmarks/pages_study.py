@@ -31,6 +31,7 @@ from annotator.models import (
     BrowSuggestions,
     Job,
     KeyFrame,
+    Learning,
     Motion,
     Plan,
     PreLabel,
@@ -38,7 +39,6 @@ from annotator.models import (
     ReleasedRecording,
     Study,
 )
-from annotator.models.corrections import Learning
 from annotator.reports.brow_gold import answer_of
 from annotator.reports.motion import stored_analysis
 from annotator.reports.release.choices import Choices

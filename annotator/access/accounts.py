@@ -10,8 +10,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotator.access import scope
-from annotator.models import Member, User
-from annotator.models.credentials import ApiToken
+from annotator.models import ApiToken, Member, User
 
 BACKEND = "annotator.access.accounts.Passwords"
 

@@ -4,7 +4,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annotator.access.scope import Visitor, run_by, signed_in
-from annotator.models.withdrawals import Deletion, Withdrawal
+from annotator.models import Deletion, Withdrawal
 
 
 def managed_withdrawals(user: Visitor) -> QuerySet[Withdrawal]:

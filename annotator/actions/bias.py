@@ -13,8 +13,7 @@ from annotator.actions.jobs import queue_job
 from annotator.actions.locks import lock_study
 from annotator.core.errors import BadInput
 from annotator.core.progress import Progress
-from annotator.models import Job, Release, Study, User
-from annotator.models.bias import BiasReport, Prediction, PredictionSet
+from annotator.models import BiasReport, Job, Prediction, PredictionSet, Release, Study, User
 from annotator.reports.engines import StudyEngine, load_study_engine, study_engine, study_engines
 from annotator.vision.recording_files import RecordingFiles
 

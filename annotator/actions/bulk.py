@@ -8,8 +8,7 @@ from annotator.actions.filing import change_participant, check_filing, file_reco
 from annotator.actions.people import set_roles
 from annotator.actions.recordings import delete_recording
 from annotator.core.file_names import Filing
-from annotator.models import Member, Participant, Recording, User
-from annotator.models.withdrawals import Deletion
+from annotator.models import Deletion, Member, Participant, Recording, User
 
 
 @transaction.atomic

@@ -9,8 +9,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 from uuid import UUID
 
-from annotator.models import Assignment, KeyFrame, PreLabel, Study
-from annotator.models.corrections import Correction
+from annotator.models import Assignment, Correction, KeyFrame, PreLabel, Study
 from annotator.models.learned import feature_folder
 from annotator.reports.corrections import usable_versions
 from annotator.vision.atomic import replacing

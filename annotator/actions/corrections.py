@@ -16,8 +16,7 @@ from annotator.core.disagreement import placed_points
 from annotator.core.errors import BadInput
 from annotator.core.progress import Progress
 from annotator.core.scheme import POINT_COUNT
-from annotator.models import Job, Study, User
-from annotator.models.corrections import Correction, Learning
+from annotator.models import Correction, Job, Learning, Study, User
 from annotator.reports import corrections
 from annotator.reports.corrections import MAX_FACES, GoldFace
 

@@ -11,12 +11,11 @@ from annotator.actions.bias import outdate_bias
 from annotator.actions.deletions import set_aside
 from annotator.actions.locks import lock_study
 from annotator.core.errors import BadInput
+from annotator.core.wording import counted
 from annotator.formats.covariate_sheets import FILING_HEADINGS, category_in, read_covariate_sheet
 from annotator.formats.tables import Spellings, column_key, number_in
-from annotator.models import Participant, Study, User
-from annotator.models.covariates import MAX_LENGTH, Covariate, CovariateValue
-from annotator.models.withdrawals import Deletion
-from annotator.reports.agreement.table import counted
+from annotator.models import Covariate, CovariateValue, Deletion, Participant, Study, User
+from annotator.models.covariates import MAX_LENGTH
 
 MAX_COVARIATES = 30
 MAX_NAMED = 8

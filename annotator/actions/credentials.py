@@ -12,8 +12,7 @@ from django.utils import timezone
 from annotator.access.accounts import digest, uses_two_factor
 from annotator.actions.audit import record
 from annotator.core.errors import BadInput
-from annotator.models import Member, User
-from annotator.models.credentials import ApiToken, TwoFactorRule
+from annotator.models import ApiToken, Member, TwoFactorRule, User
 
 # Lets a scanner for leaked secrets recognise one.
 TOKEN_PREFIX = "facegold_"

@@ -17,10 +17,9 @@ from annotator.actions.leftovers import remove
 from annotator.actions.locks import lock_study
 from annotator.actions.shelved_rows import caught_up, put_back, take_out
 from annotator.core.errors import BadInput
-from annotator.models import Recording, Study, User
+from annotator.models import Deletion, Recording, Study, Tuning, User
 from annotator.models.people import ROLES
-from annotator.models.tuning import Tuning
-from annotator.models.withdrawals import KEPT_FOR, Deletion
+from annotator.models.withdrawals import KEPT_FOR
 
 PURGED_AT_ONCE = 10
 

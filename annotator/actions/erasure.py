@@ -16,10 +16,19 @@ from annotator.actions.leftovers import remove
 from annotator.actions.scratch import remove_abandoned_scratch
 from annotator.core.room import check_room
 from annotator.formats.data_folders import EARLIER_DATABASES
-from annotator.models import AgreementReport, AuditEvent, BrowMethod, Export, Import, Job, Study, Upload
-from annotator.models.corrections import Learning
+from annotator.models import (
+    AgreementReport,
+    AuditEvent,
+    BrowMethod,
+    Export,
+    Import,
+    Job,
+    Learning,
+    Study,
+    Upload,
+    Withdrawal,
+)
 from annotator.models.releases import exports_folder
-from annotator.models.withdrawals import Withdrawal
 from annotator.reports.withdrawals import Traces
 
 # They read the whole study, so one that is running may hold the participant in its memory.

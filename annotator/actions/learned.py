@@ -6,9 +6,8 @@ from uuid import UUID
 from django.db.models import Min
 
 from annotator.actions.bias import outdate_bias
-from annotator.models import Assignment, Recording, Revision
+from annotator.models import Assignment, Deletion, Recording, Revision
 from annotator.models.learned import learned_from
-from annotator.models.withdrawals import Deletion
 
 
 def follow_refiling(recording: Recording, was_of: UUID) -> None:

@@ -9,8 +9,7 @@ from django.core.exceptions import ValidationError
 
 from annotator.core.errors import BadInput
 from annotator.formats.data_folders import LEDGER
-from annotator.models import Study
-from annotator.models.withdrawals import Withdrawal
+from annotator.models import Study, Withdrawal
 from annotator.vision.atomic import flush, replacing
 
 FIELDS = (

@@ -20,13 +20,11 @@ from annotator.actions.scratch import scratch_folder
 from annotator.core.errors import BadInput
 from annotator.core.geometry import Floats, box_diagonal
 from annotator.core.scheme import MIRROR
+from annotator.core.wording import counted
 from annotator.formats.import_contents import Contents, gather
 from annotator.formats.records import FaceRecord
 from annotator.formats.registry import FORMATS
-from annotator.models import Release, Study, User
-from annotator.models.bias import Prediction, PredictionSet
-from annotator.models.withdrawals import Deletion
-from annotator.reports.agreement.table import counted
+from annotator.models import Deletion, Prediction, PredictionSet, Release, Study, User
 from annotator.reports.bias.faces import gold_recordings
 from annotator.reports.engines import study_engines
 

@@ -24,8 +24,7 @@ from annotator.core.file_names import Filing, filing_from_name
 from annotator.core.outages import is_disk_full
 from annotator.core.progress import Progress
 from annotator.formats.archives import unpack
-from annotator.models import Job, Recording, Study, Upload, User
-from annotator.models.withdrawals import Deletion
+from annotator.models import Deletion, Job, Recording, Study, Upload, User
 from annotator.models.work import STARTED
 from annotator.vision.atomic import flush
 from annotator.vision.recording_files import RecordingFiles

@@ -14,8 +14,7 @@ from annotator.actions.people import add_member
 from annotator.core import neuroface
 from annotator.core.errors import BadInput
 from annotator.core.scale import Scale
-from annotator.models import Job, Study, Task, User
-from annotator.models.withdrawals import Deletion
+from annotator.models import Deletion, Job, Study, Task, User
 from annotator.reports.setup import scale_is_locked
 
 

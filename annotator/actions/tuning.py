@@ -13,9 +13,7 @@ from annotator.actions.locks import lock_study
 from annotator.core.errors import BadInput
 from annotator.core.folds import default_epochs, folds_of
 from annotator.core.progress import Progress
-from annotator.models import Assignment, AuditEvent, Job, Study, User
-from annotator.models.tuning import Tuning
-from annotator.models.withdrawals import Deletion
+from annotator.models import Assignment, AuditEvent, Deletion, Job, Study, Tuning, User
 from annotator.reports.tuning import examples_of, gold_revisions, groups_of
 from annotator.vision.engines import catalog
 

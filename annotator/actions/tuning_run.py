@@ -20,9 +20,7 @@ from annotator.core.folds import Fold, folds_of
 from annotator.core.geometry import Floats, nrmse_pct
 from annotator.core.progress import Progress
 from annotator.core.room import shortfall
-from annotator.models import KeyFrame
-from annotator.models.bias import Prediction
-from annotator.models.tuning import Tuning
+from annotator.models import KeyFrame, Prediction, Tuning
 from annotator.reports.tuning import Example, examples_of, groups_of, held_out_rows
 from annotator.vision import weights
 from annotator.vision.atomic import replacing

@@ -10,8 +10,7 @@ from annotator.actions.audit import record
 from annotator.actions.deletions import purge_expired
 from annotator.actions.locks import lock_recordings, lock_study
 from annotator.core.errors import BadInput
-from annotator.models import Job, Member, Participant
-from annotator.models.withdrawals import Withdrawal
+from annotator.models import Job, Member, Participant, Withdrawal
 from annotator.reports.withdrawals import Traces
 
 # A worker that was told to stop may write one more file first.

@@ -10,7 +10,7 @@ import click
 
 from annotator.core.errors import BadInput, in_words
 from annotator.core.neuroface import CONTROL_GROUP
-from annotator.reports.agreement.table import counted, printable
+from annotator.core.wording import counted, printable
 
 MAX_LEVELS = 101
 JSON_OPTION = click.option("--json", "as_json", is_flag=True, help="Print every figure, unrounded, as JSON.")

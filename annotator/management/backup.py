@@ -7,6 +7,7 @@ import click
 
 from annotator.core.errors import BadInput
 from annotator.core.outages import is_disk_full
+from annotator.core.wording import counted
 from annotator.management.database import data_option, open_database
 from annotator.management.studies import progress_bar
 
@@ -28,7 +29,6 @@ def backup(place: Path, keep: int | None, full: bool) -> None:
 
     from annotator.actions.backups import keep_newest, make_backup
     from annotator.management.verify import show_findings
-    from annotator.reports.agreement.table import counted
 
     try:
         made, copied_bytes = make_backup(place, progress_bar, full=full)

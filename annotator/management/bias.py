@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 import click
 
 from annotator.core.errors import BadInput
+from annotator.core.wording import printable
 from annotator.management.database import data_option, open_database
 from annotator.management.studies import chosen_release, chosen_study, progress_bar, study_option
 
 if TYPE_CHECKING:
-    from annotator.models.bias import BiasReport
+    from annotator.models import BiasReport
 
 
 def _write(report: "BiasReport", folder: Path) -> None:
@@ -33,7 +34,7 @@ def _write(report: "BiasReport", folder: Path) -> None:
 
 
 def _show(report: "BiasReport") -> None:
-    from annotator.reports.agreement.table import TERMINAL_COLUMNS, printable
+    from annotator.reports.agreement.table import TERMINAL_COLUMNS
     from annotator.reports.bias.findings import cautions, findings
     from annotator.reports.bias.layout import sections
 
@@ -85,7 +86,7 @@ def bias(
     from annotator.actions.bias import choose_engines, refresh_bias, usual_engines
     from annotator.actions.covariates import import_covariates
     from annotator.actions.predictions import import_predictions
-    from annotator.models.bias import BiasReport
+    from annotator.models import BiasReport
 
     chosen = chosen_study(study)
     frozen = chosen_release(chosen, release) if release else chosen.releases.last()

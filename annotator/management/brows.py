@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING
 import click
 
 from annotator.core.errors import BadInput, in_words
+from annotator.core.wording import counted, printable
 from annotator.management.batches import gather, output_stems, result_file, tell, with_progress
-from annotator.reports.agreement.table import counted, decimal, printable
+from annotator.reports.agreement.table import decimal
 from annotator.vision.suffixes import VIDEO_SUFFIXES
 
 if TYPE_CHECKING:

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from annotator.core.errors import BadInput
+from annotator.core.wording import counted, printable
 from annotator.management.database import data_option, open_database
 from annotator.management.studies import chosen_release, chosen_study, progress_bar, study_option
 
@@ -48,7 +49,6 @@ def export(
     open_database()
     from annotator.actions.exports import write_export
     from annotator.models import Participant
-    from annotator.reports.agreement.table import counted, printable
     from annotator.reports.release.card import held
     from annotator.reports.release.choices import DEFAULT_FORMATS, Choices, format_titles
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from annotator.core.errors import BadInput
+from annotator.core.wording import printable
 from annotator.management.database import data_option, open_database
 from annotator.management.studies import chosen_study, progress_bar, study_option
 
@@ -37,7 +38,7 @@ def _study(name: str | None, new: bool, first_path: Path, dry_run: bool) -> "Stu
 
 def _show(report: dict[str, Any], everything: bool) -> None:
     from annotator.actions.importing.report import described_line
-    from annotator.reports.agreement.table import Column, Table, printable
+    from annotator.reports.agreement.table import Column, Table
 
     for line in report["lines"]:
         if everything or line["outcome"] in ("refused", "note"):

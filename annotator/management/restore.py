@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from annotator.core.errors import BadInput
+from annotator.core.wording import counted
 from annotator.formats.data_folders import LEDGER, SECRET_KEY, is_data_folder
 from annotator.management.database import data_option
 from annotator.management.folders import data_folder
@@ -38,7 +39,6 @@ def prepare_to_receive(files: Path) -> None:
 
 
 def report(outcome: "Outcome") -> None:
-    from annotator.reports.agreement.table import counted
 
     if outcome.rows:
         rows, tables = counted(sum(outcome.rows.values()), "row"), counted(len(outcome.rows), "table")

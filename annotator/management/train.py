@@ -9,6 +9,7 @@ import click
 
 from annotator.core.errors import BadInput
 from annotator.core.folds import HOLD_OUT, MOST_EPOCHS, PROTOCOLS, default_epochs
+from annotator.core.wording import counted
 from annotator.management.batches import gather, progress_lines, with_progress
 from annotator.management.database import data_option, open_database
 from annotator.management.studies import chosen_study, study_option
@@ -43,7 +44,6 @@ def on_study(study: str | None, base: str, protocol: str, epochs: int | None, ye
     from annotator.actions import tuning as actions
     from annotator.actions.jobs import JobStopped
     from annotator.core.durations import duration
-    from annotator.reports.agreement.table import counted
     from annotator.reports.tuning import held_out_table
 
     chosen = chosen_study(study)
@@ -92,7 +92,6 @@ def photos(folders: tuple[Path, ...], out: Path, start: str, epochs: int | None)
         raise BadInput(problems[0])
     origin = "" if start == "scratch" else catalog.load_engine(base).weights_sha256
     from annotator.core.durations import duration
-    from annotator.reports.agreement.table import counted
     from annotator.vision.training import loop
     from annotator.vision.training.learners import learner_for, seconds_per_face
     from annotator.vision.training.lessons import StoredLessons

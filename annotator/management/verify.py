@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from annotator.core.progress import Progress
+from annotator.core.wording import counted, printable
 from annotator.formats.data_folders import is_data_folder
 from annotator.management.database import data_option, open_database
 from annotator.management.folders import data_folder
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
 
 
 def show_findings(findings: Iterable["Finding"]) -> None:
-    from annotator.reports.agreement.table import printable
 
     for problem, name, note in findings:
         click.echo(printable(f"{problem}: {name}" + (f" ({note})" if note else "")))
@@ -50,7 +50,6 @@ def verify(path: Path | None) -> None:
     PATH is an export (a zip, or unpacked), a backup, a folder of backups (for the newest) or a data folder.
     Without it, your own data is checked. Nothing is changed. The exit status is 1 if anything is found.
     """
-    from annotator.reports.agreement.table import counted, printable
 
     with progress_bar("Checking") as progress:
         path, verdict = _examine(path, progress)

@@ -17,8 +17,7 @@ from annotator.actions.answers import mark_informed
 from annotator.actions.audit import record_view
 from annotator.actions.bias import bias_jobs, choose_engines, queue_bias, usual_engines
 from annotator.actions.jobs import cancel_job
-from annotator.models import Job, Member, Release
-from annotator.models.bias import BiasReport, PredictionSet
+from annotator.models import BiasReport, Job, Member, PredictionSet, Release
 from annotator.pages.deletions import offer_undo
 from annotator.pages.downloads import attachment, table_or_chart
 from annotator.pages.forms import cleaned

@@ -18,6 +18,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from annotator.actions import brow_imports
 from annotator.core.errors import BadInput
 from annotator.core.intervals import LABELS
+from annotator.core.wording import counted
 from annotator.formats.interval_files import Meaning, guessed_meanings, read_marks
 from annotator.formats.marks import SIDE_TIERS, MarkFile
 from annotator.formats.tracker_columns import ACTION_UNITS, NEEDED, guessed_mapping
@@ -148,7 +149,7 @@ def interval_file(request: HttpRequest, admin: Member, recording: Recording, pat
         outcome = " ".join(["now gives the suggestions for work that is not yet opened.", *notes])
     elif chosen["author"]:
         events = brow_imports.import_as_answer(recording, file, meanings, **chosen, by=admin.user)
-        outcome = f"is stored as {chosen['author']}’s answer, with {events} event{'s' * (events != 1)}."
+        outcome = f"is stored as {chosen['author']}’s answer, with {counted(events, 'event')}."
     else:
         raise BadInput("Say whose answer it is.")
     messages.success(request, f"{path.name} {outcome}")

@@ -15,8 +15,8 @@ from django.views.decorators.http import require_POST, require_safe
 from annotator.access import scope
 from annotator.actions import covariates as actions
 from annotator.formats.tables import write_csv
-from annotator.models import Member, Participant, Recording
-from annotator.models.covariates import MAX_LENGTH, Covariate
+from annotator.models import Covariate, Member, Participant, Recording
+from annotator.models.covariates import MAX_LENGTH
 from annotator.pages.deletions import offer_undo
 from annotator.pages.downloads import attachment
 from annotator.pages.forms import cleaned, page_of_rows

@@ -11,7 +11,8 @@ from django.views.decorators.http import require_POST, require_safe
 from annotator.access import scope
 from annotator.access.deletions import undoable
 from annotator.actions.deletions import expire_now, undo_deletion
-from annotator.models.withdrawals import KEPT_FOR, Deletion
+from annotator.models import Deletion
+from annotator.models.withdrawals import KEPT_FOR
 from annotator.pages.forms import page_of_rows
 from annotator.pages.recordings import recording_row
 

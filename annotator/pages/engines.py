@@ -12,8 +12,7 @@ from django.views.decorators.http import require_safe
 from annotator.access import scope
 from annotator.actions import corrections as actions
 from annotator.actions.key_frames import choose_engine
-from annotator.models import Job, Member
-from annotator.models.corrections import Learning
+from annotator.models import Job, Learning, Member
 from annotator.pages.forms import cleaned, posted
 from annotator.reports import corrections
 from annotator.reports.engines import study_engines

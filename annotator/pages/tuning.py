@@ -17,8 +17,7 @@ from annotator.actions import tuning as actions
 from annotator.actions.key_frames import choose_engine
 from annotator.core.errors import BadInput
 from annotator.core.folds import MOST_EPOCHS
-from annotator.models import Assignment, Job, Member
-from annotator.models.tuning import Tuning
+from annotator.models import Assignment, Job, Member, Tuning
 from annotator.pages.deletions import offer_undo
 from annotator.pages.forms import posted
 from annotator.reports.tuning import held_out_table, loss_curve, mean_gain

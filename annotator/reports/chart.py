@@ -9,7 +9,7 @@ from threading import Lock
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from annotator.core.figures import Figures
-from annotator.reports.agreement.table import printable
+from annotator.core.wording import printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

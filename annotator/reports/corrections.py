@@ -10,8 +10,7 @@ from django.db.models import Exists, Max, OuterRef, QuerySet
 from annotator.core.disagreement import can_teach
 from annotator.core.sampling import draw
 from annotator.core.scheme import POINT_COUNT
-from annotator.models import Assignment, KeyFrame, PreLabel, Revision, Study
-from annotator.models.corrections import Correction, Learning
+from annotator.models import Assignment, Correction, KeyFrame, Learning, PreLabel, Revision, Study
 from annotator.reports.engines import study_engine
 from annotator.reports.gold import BATCH, Gold, Status, gold_of
 

@@ -5,8 +5,7 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
-from annotator.models import Participant, Study
-from annotator.models.covariates import CovariateValue
+from annotator.models import CovariateValue, Participant, Study
 
 # By participant and visit, and then by covariate.
 Values = dict[tuple[UUID, str], dict[UUID, str]]

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 from uuid import UUID
 
 from annotator.core.errors import BadInput
-from annotator.models import Study
-from annotator.models.tuning import Tuning
+from annotator.models import Study, Tuning
 from annotator.vision.engines import catalog
 
 if TYPE_CHECKING:

@@ -7,11 +7,18 @@ from typing import TypeVar
 from django.conf import settings
 from django.db.models import Model, QuerySet
 
-from annotator.models import Export, Job, KeyFrame, Recording, Study, TrackerImport
-from annotator.models.brows import BrowSuggestions
+from annotator.models import (
+    BrowSuggestions,
+    Deletion,
+    Export,
+    Job,
+    KeyFrame,
+    Recording,
+    Study,
+    TrackerImport,
+    Tuning,
+)
 from annotator.models.releases import exports_folder
-from annotator.models.tuning import Tuning
-from annotator.models.withdrawals import Deletion
 
 Row = TypeVar("Row", bound=Model)
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
-from annotator.reports.agreement.table import printable
+from annotator.core.wording import printable
 from annotator.reports.chart import Chart
 from annotator.reports.kinematics import MEASURES
 

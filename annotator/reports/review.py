@@ -8,6 +8,7 @@ from django.db.models import Q
 from annotator.access.scope import ROLE_FOR_KIND
 from annotator.core.disagreement import INCOMPARABLE, Answer
 from annotator.core.merging import contested_events, mean_answer, starting_answer, substance
+from annotator.core.wording import counted
 from annotator.models import Assignment, Remark, Review, ReviewItem, Revision
 from annotator.reports.timeline import Suggestion
 
@@ -55,17 +56,20 @@ def letter(place: int) -> str:
     return ascii_uppercase[place % 26] * (1 + place // 26)
 
 
-def reason_for(item: ReviewItem) -> str:
-    apart = item.disagreement
-    if apart is None:
-        return item.get_sampled_as_display() or "One answer"
+def apart_in_words(kind: str, apart: float) -> str:
     if apart >= INCOMPARABLE:
         return "Usable in one answer, but not in another"
-    if item.kind == Assignment.Kind.LANDMARKS:
+    if kind == Assignment.Kind.LANDMARKS:
         return f"{apart:.2f}% nRMSE apart"
-    if item.kind == Assignment.Kind.RATING:
+    if kind == Assignment.Kind.RATING:
         return f"Scores up to {apart:.0f} apart" if apart else "The same scores"
-    return f"{apart:.0f} unmatched {'event' if apart == 1 else 'events'}"
+    return counted(round(apart), "unmatched event")
+
+
+def reason_for(item: ReviewItem) -> str:
+    if item.disagreement is None:
+        return item.get_sampled_as_display() or "One answer"
+    return apart_in_words(item.kind, item.disagreement)
 
 
 def _comment(remark: Remark) -> Comment:

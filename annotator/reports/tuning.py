@@ -11,8 +11,7 @@ from django.db.models import QuerySet
 from annotator.core.disagreement import can_teach, placed_points
 from annotator.core.folds import NO_GROUP
 from annotator.core.geometry import Floats
-from annotator.models import Assignment, Recording, Revision, Study
-from annotator.models.tuning import Tuning
+from annotator.models import Assignment, Recording, Revision, Study, Tuning
 from annotator.reports.agreement.table import PARTICIPANTS, Column, Table, count_column
 from annotator.reports.gold import BATCH, Status, gold_of
 

@@ -13,6 +13,8 @@ from django.utils.text import capfirst
 from annotator.models import (
     AuditEvent,
     BrowMethod,
+    CovariateValue,
+    Deletion,
     Export,
     Import,
     Job,
@@ -24,10 +26,9 @@ from annotator.models import (
     Revision,
     Study,
     Upload,
+    Withdrawal,
 )
-from annotator.models.covariates import CovariateValue
 from annotator.models.learned import learned_from
-from annotator.models.withdrawals import Deletion, Withdrawal
 
 COUNTED = {
     "recordings": "Recordings, with their tracks, stills and cached features",

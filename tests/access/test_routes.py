@@ -13,9 +13,7 @@ from annotator.actions.credentials import create_token
 from annotator.actions.exports import request_export
 from annotator.actions.people import set_roles
 from annotator.actions.uploads import Offer, begin_uploads
-from annotator.models import Export, Member, Recording, Study
-from annotator.models.corrections import Learning
-from annotator.models.credentials import TwoFactorRule
+from annotator.models import Export, Learning, Member, Recording, Study, TwoFactorRule
 from annotator.vision.depth.rig import Rig, ray_grid
 from annotator.vision.depth.store import write_depth
 from annotator.vision.track import ROW

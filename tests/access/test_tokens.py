@@ -3,8 +3,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from annotator.models import AuditEvent
-from annotator.models.credentials import ApiToken
+from annotator.models import ApiToken, AuditEvent
 from tests.support import studies as make
 from tests.support.accounts import is_in, logged, script_with, signed_in, token_of
 

@@ -4,8 +4,7 @@ from playwright.sync_api import expect
 from annotator.actions import tuning as actions
 from annotator.actions.jobs import JobStopped, queue_job
 from annotator.actions.withdrawals import withdraw_participant
-from annotator.models import Job, PreLabel
-from annotator.models.bias import Prediction
+from annotator.models import Job, Prediction, PreLabel
 from tests.support import studies as make
 from tests.support.server import wait_for_jobs, wait_until
 from tests.support.tuning import shifted_study

@@ -16,8 +16,7 @@ from annotator.actions.withdrawals import withdraw_participant
 from annotator.core.geometry import box_diagonal
 from annotator.core.scheme import MIRROR
 from annotator.formats.pts import pts_text
-from annotator.models.bias import BiasReport, Prediction
-from annotator.models.covariates import CovariateValue
+from annotator.models import BiasReport, CovariateValue, Prediction
 from annotator.vision.engines import catalog
 from tests.support import studies as make
 from tests.support.bias import add_predictions, bias_page, headlines, rows_of, scored, shifted

@@ -7,7 +7,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotator.actions.covariates import add_covariate, set_values
-from annotator.models.bias import BiasReport
+from annotator.models import BiasReport
 from benchmarks.simulated_study import simulated_study
 from tests.support import studies as make
 from tests.support.bias import (

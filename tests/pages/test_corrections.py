@@ -11,9 +11,7 @@ from annotator.actions.jobs import claim_job, queue_job
 from annotator.actions.key_frames import add_key_frames, prepare_key_frames
 from annotator.actions.withdrawals import withdraw_participant
 from annotator.core.file_names import Filing
-from annotator.models import Job, KeyFrame, PreLabel
-from annotator.models.corrections import Learning
-from annotator.models.tuning import Tuning
+from annotator.models import Job, KeyFrame, Learning, PreLabel, Tuning
 from annotator.reports import corrections
 from annotator.reports.tuning import examples_of
 from annotator.vision import learning

@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotator.models.covariates import CovariateValue
+from annotator.models import CovariateValue
 from benchmarks.simulated_study import simulated_study
 from tests.support import studies as make
 

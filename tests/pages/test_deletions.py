@@ -9,8 +9,7 @@ from annotator.actions.deletions import purge_expired, set_aside
 from annotator.actions.links import invite
 from annotator.actions.people import set_roles
 from annotator.actions.planning import apply_plan
-from annotator.models import Plan, PreLabel, Study
-from annotator.models.withdrawals import Deletion
+from annotator.models import Deletion, Plan, PreLabel, Study
 from annotator.reports.planning import Design
 from annotator.reports.release.integrity import verify_data_folder
 from tests.support import studies as make

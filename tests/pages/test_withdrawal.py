@@ -16,11 +16,17 @@ from annotator.actions.recordings import delete_recording
 from annotator.actions.tuning import note_download
 from annotator.actions.withdrawals import apply_withdrawals_again, finish_erasures
 from annotator.core.errors import BadInput
-from annotator.models import BrowMethod, Export, Job, Participant
-from annotator.models.bias import BiasReport, PredictionSet
+from annotator.models import (
+    BiasReport,
+    BrowMethod,
+    Export,
+    Job,
+    Participant,
+    PredictionSet,
+    Tuning,
+    Withdrawal,
+)
 from annotator.models.learned import feature_folder
-from annotator.models.tuning import Tuning
-from annotator.models.withdrawals import Withdrawal
 from annotator.reports.release.integrity import verify_data_folder
 from tests.support import studies as make
 from tests.support.clips import write_numbered_clip

@@ -8,7 +8,7 @@ import numpy as np
 
 from annotator.actions.releases import freeze_release
 from annotator.core.geometry import box_diagonal
-from annotator.models.bias import Prediction
+from annotator.models import Prediction
 from annotator.reports.bias.faces import gold_recordings
 from tests.support import studies as make
 

@@ -7,7 +7,7 @@ import pytest
 from django.conf import settings
 from django.db import connection
 
-from annotator.models.withdrawals import Withdrawal
+from annotator.models import Withdrawal
 from tests.support import studies as make
 from tests.support.exports import everything_in
 from tests.support.review import answer_item, events, face

@@ -10,9 +10,7 @@ from annotator.actions.links import invite
 from annotator.actions.recordings import delete_recording
 from annotator.actions.releases import freeze_release
 from annotator.actions.uploads import Offer, begin_uploads
-from annotator.models import Export
-from annotator.models.tuning import Tuning
-from annotator.models.withdrawals import Deletion, Withdrawal
+from annotator.models import Deletion, Export, Tuning, Withdrawal
 from tests.support import studies as make
 from tests.support.custody import withdraw
 

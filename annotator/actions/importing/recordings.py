@@ -21,8 +21,7 @@ from annotator.core.outages import is_disk_full
 from annotator.core.progress import Progress
 from annotator.formats.records import Filed
 from annotator.formats.tables import Spellings, column_key
-from annotator.models import Participant, Study
-from annotator.models.withdrawals import Withdrawal
+from annotator.models import Participant, Study, Withdrawal
 
 
 def filing_of(record: Filed) -> Filing:

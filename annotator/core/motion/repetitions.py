@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from annotator.core.geometry import Floats
+from annotator.core.wording import counted
 
 # Shares of a usual repetition. Less than the first is a false start.
 SMALLEST_SHARE, DOUBTFUL_SHARES = 0.45, (0.33, 0.55)
@@ -85,11 +86,7 @@ def _middle_of_the_top(curve: Floats, start: int, end: int) -> int:
 
 
 def count_doubt(found: int, expected: int, noun: str = "repetition") -> list[str]:
-    return (
-        []
-        if found == expected
-        else [f"Found {found} {noun}{'s' * (found != 1)} where {expected} were asked for."]
-    )
+    return [] if found == expected else [f"Found {counted(found, noun)} where {expected} were asked for."]
 
 
 def gestures(curve: Floats, floor: float, expected: int) -> Found:

@@ -8,9 +8,9 @@ import numpy as np
 from annotator.core import published
 from annotator.core.figures import Figures
 from annotator.core.scheme import CONTOURS
+from annotator.core.wording import counted
 from annotator.reports.agreement.group_tables import group_names, stars
 from annotator.reports.agreement.landmark_tables import BREAKDOWNS
-from annotator.reports.agreement.table import counted
 from annotator.reports.chart import BLUE, GOLD, GREY, Chart, short_label
 
 if TYPE_CHECKING:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from annotator.core.figures import Figures
+from annotator.core.wording import counted
 from annotator.reports.agreement import interval_tables
-from annotator.reports.agreement.table import Table, counted
+from annotator.reports.agreement.table import Table
 
 SHARED = "Two people who start from the same suggestions agree even if neither looks."
 CORRECTED = (

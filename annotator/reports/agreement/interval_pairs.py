@@ -16,11 +16,11 @@ from annotator.core.intervals_agreement import (
     summarise_classes,
     summarise_people,
 )
+from annotator.core.wording import counted
 from annotator.formats.interval_files import Meaning, guessed_meanings, guessed_side, joined
 from annotator.formats.interval_sets import IntervalSet
 from annotator.formats.marks import SIDE_TIERS, Mark, MarkFile, Span
 from annotator.formats.tables import column_key
-from annotator.reports.agreement.table import counted
 
 Pair = tuple[MarkFile, MarkFile]
 Meanings = dict[tuple[str, str], Meaning]

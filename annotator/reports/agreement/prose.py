@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from annotator.core.figures import Figures
+from annotator.core.wording import counted
 from annotator.reports.agreement.interval_layout import SHARED, caveats
-from annotator.reports.agreement.table import counted, decimal, interval
+from annotator.reports.agreement.table import decimal, interval
 
 # Landis and Koch's words, each for values up to its bound.
 KAPPA_WORDS = ((-0.005, "poor"), (0.2, "slight"), (0.4, "fair"), (0.6, "moderate"), (0.8, "substantial"))

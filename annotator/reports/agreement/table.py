@@ -1,12 +1,12 @@
 """A table of figures, defined once and shown on the page, as CSV and in a terminal."""
 
-import re
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import Any, Literal, NamedTuple
 
+from annotator.core.wording import printable
 from annotator.formats.tables import TextSink, column_key, write_csv
 
 TERMINAL_COLUMNS = 110
@@ -30,15 +30,6 @@ def interval(estimate: Mapping[str, Any], digits: int = 2) -> str:
     if estimate["low"] is None:
         return ""
     return f"{decimal(estimate['low'], digits)} to {decimal(estimate['high'], digits)}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def printable(text: str) -> str:
-    """Users' labels on one line, without the control characters that would steer a terminal or break XML."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]+", " ", text)
 
 
 class Column(NamedTuple):

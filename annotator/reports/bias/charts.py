@@ -9,8 +9,8 @@ import numpy as np
 
 from annotator.core.figures import Figures
 from annotator.core.landmark_summary import CURVE_PCT
+from annotator.core.wording import printable
 from annotator.reports.agreement.charts import dots_by_group
-from annotator.reports.agreement.table import printable
 from annotator.reports.chart import BLUE, GOLD, GREY, Chart, short_label
 
 if TYPE_CHECKING:

@@ -19,8 +19,7 @@ from annotator.core.paired import with_holm
 from annotator.core.rating_summary import resampling_unit
 from annotator.core.scale import TOTAL, Scale
 from annotator.core.scheme import MIRROR
-from annotator.models import PreLabel, Release
-from annotator.models.bias import BiasReport
+from annotator.models import BiasReport, PreLabel, Release
 from annotator.reports.bias.faces import GoldFace, GoldRecording
 from annotator.reports.bias.methods import Method, Origin, methods_of, predicted_points
 from annotator.reports.covariates import at_visit, values_of

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from annotator.core.bias import ALPHA, ASTRAY_PCT
 from annotator.core.bootstrap import MIN_PARTICIPANTS, RESAMPLES
 from annotator.core.figures import Figures
-from annotator.reports.agreement.table import counted, decimal, interval, p_text
+from annotator.core.wording import counted
+from annotator.reports.agreement.table import decimal, interval, p_text
 from annotator.reports.bias.tables import FINDER
 
 

@@ -4,8 +4,7 @@ from typing import Any, NamedTuple
 
 from annotator.access.releases import Shareable, shareable_now
 from annotator.core.figures import Figures
-from annotator.models import KeyFrame
-from annotator.models.bias import BiasReport, PredictionSet
+from annotator.models import BiasReport, KeyFrame, PredictionSet
 from annotator.reports.agreement import group_tables
 from annotator.reports.agreement.files import standalone_page
 from annotator.reports.agreement.table import Table

@@ -9,7 +9,7 @@ import numpy as np
 
 from annotator.core.geometry import Floats, Mask
 from annotator.core.scheme import POINT_COUNT
-from annotator.models.bias import BiasReport, Prediction, PredictionSet
+from annotator.models import BiasReport, Prediction, PredictionSet
 from annotator.reports.engines import StudyEngine, study_engines
 
 Origin = PredictionSet.Origin

@@ -14,13 +14,14 @@ from annotator.access.releases import Shareable
 from annotator.core.disagreement import intervals_of, is_usable
 from annotator.core.errors import BadInput
 from annotator.core.progress import Progress
+from annotator.core.wording import counted
 from annotator.formats.interval_files import SUFFIXES, interval_text
 from annotator.formats.manifest import ABOUT, ENGINE_OUTPUT, MANIFEST, NOT_GOLD, ManifestSink
 from annotator.formats.records import DataSet
 from annotator.formats.registry import FORMATS
 from annotator.formats.sinks import Sink
 from annotator.formats.tables import EXCEL_ENCODING, write_csv
-from annotator.reports.agreement.table import Column, Table, counted
+from annotator.reports.agreement.table import Column, Table
 from annotator.reports.release.card import Section, card_text, data_card
 from annotator.reports.release.choices import INTERVAL_FORMATS, Choices
 from annotator.reports.release.contents import Contents, video_name

@@ -6,16 +6,10 @@ from typing import Any, NamedTuple
 
 from annotator.core.scale import Scale
 from annotator.core.splits import SPLITS, SplitRule
+from annotator.core.wording import counted, printable
 from annotator.models import Assignment, Member
 from annotator.reports.agreement import compute_agreement, prose
-from annotator.reports.agreement.table import (
-    TERMINAL_COLUMNS,
-    Column,
-    Table,
-    count_column,
-    counted,
-    printable,
-)
+from annotator.reports.agreement.table import TERMINAL_COLUMNS, Column, Table, count_column
 from annotator.reports.gold import Status
 from annotator.reports.release.snapshot import Facts, Kind
 from annotator.reports.release.tally import AMOUNTS

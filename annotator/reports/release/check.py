@@ -9,12 +9,12 @@ from uuid import UUID
 
 from annotator.access.blinding import visible_answers
 from annotator.access.releases import withheld_answers
-from annotator.core.disagreement import INCOMPARABLE
+from annotator.core.wording import counted
 from annotator.models import Assignment, KeyFrame, Member, Participant, Recording, Revision
 from annotator.models.base import as_text
 from annotator.models.work import marked_unusable
-from annotator.reports.agreement.table import counted
 from annotator.reports.gold import Standings, Status
+from annotator.reports.review import apart_in_words
 
 Kind = Assignment.Kind
 UNSETTLED = (Status.IN_DISPUTE, Status.UNFINISHED, Status.UNREVIEWED)
@@ -84,14 +84,6 @@ class Check:
             for *_, number, kind, key in places
             if number in numbered
         ]
-
-
-def apart_in_words(kind: str, distance: float) -> str:
-    if distance >= INCOMPARABLE:
-        return "One answer is unusable, or has no point in common"
-    if kind == Kind.LANDMARKS:
-        return f"{distance:.2f}% nRMSE apart"
-    return f"Scores {distance:g} apart" if kind == Kind.RATING else counted(int(distance), "unmatched event")
 
 
 def check_study(viewer: Member) -> Check:

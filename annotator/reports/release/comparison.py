@@ -10,12 +10,13 @@ from django.db.models import OuterRef, Subquery
 
 from annotator.core.disagreement import Answer, disagreement, intervals_of, is_usable, placed_points
 from annotator.core.scale import Scale
+from annotator.core.wording import counted
 from annotator.models import Release
-from annotator.reports.agreement.table import counted
 from annotator.reports.release.card import status_name
-from annotator.reports.release.check import apart_in_words, item_name
+from annotator.reports.release.check import item_name
 from annotator.reports.release.snapshot import Kind, Part, revision_rows
 from annotator.reports.release.tally import gold_items
+from annotator.reports.review import apart_in_words
 
 CHANGES = ("changed", "removed", "added", "new status", "unchanged")
 RECORDINGS = "Recordings"
