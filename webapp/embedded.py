@@ -22,7 +22,7 @@ from annotator.core.errors import BadInput
 from annotator.management.database import is_out_of_date, migrate
 from annotator.models import Job, Study, User
 from annotator.vision.engines import catalog
-from webapp.http import listening_server
+from webapp.http import listening_server, serve_until_interrupted
 from webapp.listening import Listening
 from webapp.supervisor import Supervisor
 
@@ -84,6 +84,6 @@ def run_embedded(listening: Listening, *, demo: bool) -> None:
                     note_address(listening.address)
                 announce(listening, owner)
                 connection.close()
-                server.serve()
+                serve_until_interrupted(server)
         finally:
             server.stop()

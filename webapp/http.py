@@ -3,6 +3,8 @@
 import logging
 import socket
 import ssl
+import threading
+import time
 from typing import Any
 
 from cheroot import server, wsgi
@@ -61,3 +63,11 @@ def listening_server(listening: Listening) -> Server:
         http.ConnectionClass = SecureConnection
     http.prepare()
     return http
+
+
+def serve_until_interrupted(http: Server) -> None:
+    """Not in the main thread: Ctrl-C could land inside cheroot's queue, whose threads then never stop."""
+    serving = threading.Thread(target=http.serve, daemon=True)
+    serving.start()
+    while serving.is_alive():
+        time.sleep(1)
