@@ -64,6 +64,7 @@ def _plain_copy_s(source: Path, target: Path) -> float:
 
 def _timings(lab: Lab, folder: Path) -> Iterator[tuple[str, float]]:
     place, copy = folder / "backups", folder / "copy"
+    yield "verify the data folder", _seconds(lab, "verify")
     yield "first backup", _seconds(lab, "backup", place)
     yield "next backup", _seconds(lab, "backup", place)
     yield "verify the backup", _seconds(lab, "verify", place)
@@ -72,6 +73,7 @@ def _timings(lab: Lab, folder: Path) -> Iterator[tuple[str, float]]:
     with running_postgres() as postgres:
         moved = Lab(lab.folder, None, postgres.new_database())
         yield "move into PostgreSQL, files staying", _seconds(moved, "move")
+        yield "verify the data folder, on PostgreSQL", _seconds(moved, "verify")
         yield "next backup, from PostgreSQL", _seconds(moved, "backup", place)
         empty = Lab(copy, None, postgres.new_database())
         yield "restore into an empty PostgreSQL", _seconds(empty, "restore", place)

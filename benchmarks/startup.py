@@ -1,7 +1,8 @@
 """What facegold costs before it has done anything, on Linux. Times are medians of five.
 
 A warm start is `./run` on a data folder that has its demo, until the sign-in page has been served. The web
-process's memory is read after an admin has opened each tab of the demo and a job has been queued.
+process's memory is read after an admin has opened each tab of the demo and a job has been queued, and
+again once it has drawn charts and decoded a frame.
 """
 
 import benchmarks.site  # noqa: F401, I001
@@ -16,6 +17,8 @@ import time
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
+
+from requests import Session
 
 from benchmarks.command import resident_mb
 from benchmarks.figure import Figure
@@ -55,15 +58,24 @@ def has_jobs(folder: str) -> bool:
         )
 
 
-def look_around(server: Server) -> None:
-    admin = script_client()
+def look_around(server: Server, admin: Session) -> str:
+    """Gives the demo's address."""
     [study] = set(re.findall(r'href="(/studies/[0-9a-f-]{36}/)"', admin.get(server.links["Admin"]).text))
     for tab in sorted(set(re.findall(rf'href="({study}[a-z]+/)"', admin.get(server.url + study).text))):
         admin.get(server.url + tab)
-    token = {"X-CSRFToken": admin.cookies["facegold_csrf"]}
+    token = {"X-CSRFToken": str(admin.cookies["facegold_csrf"])}
     admin.post(
         f"{server.url}/api{study}reviews/sample/", json={"kind": "landmarks", "count": 1}, headers=token
     ).raise_for_status()
+    return str(study)
+
+
+def see_charts_and_a_frame(server: Server, admin: Session, study: str) -> None:
+    charts = re.findall(r'<img[^>]* src="([^"]+)"', admin.get(f"{server.url}{study}agreement/").text)
+    recording = admin.get(f"{server.url}/api{study}recordings/").json()["results"][0]["id"]
+    assert charts
+    for path in (*charts, f"/api/recordings/{recording}/frames/1"):
+        admin.get(server.url + path).raise_for_status()
 
 
 def measure() -> Iterator[Figure]:
@@ -105,5 +117,8 @@ def measure() -> Iterator[Figure]:
                 at_most=130,
                 peer=peer_memory,
             )
-            look_around(server)
+            admin = script_client()
+            study = look_around(server, admin)
             yield Figure("Idle web process, after an admin's visit", resident_mb(web), "MB", at_most=130)
+            see_charts_and_a_frame(server, admin, study)
+            yield Figure("The same after charts and a frame", resident_mb(web), "MB", at_most=130)
