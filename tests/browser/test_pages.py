@@ -124,3 +124,26 @@ def test_ticked_recordings_are_filed_and_deleted_together(recordings_page):
     page.get_by_role("button", name="Undo").first.click()
     expect(page.get_by_label("Task in c")).to_have_value("OPEN")
     assert study.recordings.get().file_name == "c"
+
+
+@pytest.mark.one_database
+def test_a_slow_form_says_so_and_a_second_press_sends_nothing(visit):
+    admin = make.admin_of(make.make_study())
+    page = visit(admin, f"/studies/{admin.study_id}/people/")
+    sent = []
+
+    def never_move_on(route):
+        sent.append(route.request.post_data)
+        route.fulfill(status=204)  # The page stays, as it does while it waits for the next.
+
+    page.route("**/people/", never_move_on)
+    page.get_by_label("Name", exact=True).fill("A colleague")
+    page.locator("#id_roles input").first.check()
+    expect(page.get_by_text("Working on it")).to_be_hidden()
+
+    page.get_by_label("Name", exact=True).press("Enter")
+    expect(page.get_by_text("Working on it")).to_be_visible()
+    page.get_by_label("Name", exact=True).press("Enter")
+
+    page.wait_for_timeout(200)
+    assert len(sent) == 1

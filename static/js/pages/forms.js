@@ -1,9 +1,11 @@
-/** What every server-rendered page adds to htmx: its token, its errors, confirmations and copy buttons. */
+/** What every server-rendered page adds to htmx: its token, its errors, confirmations, waiting and copy buttons. */
 
 import { csrfToken } from "../shared/api.js";
 import { byId } from "../shared/dom.js";
 
 const trouble = byId("trouble");
+// A page is not told when the person stops a form on its way, so the form frees itself.
+const LONGEST_WAIT_MS = 10_000;
 
 /** @typedef {{elt: HTMLElement, xhr: XMLHttpRequest, successful?: boolean, headers: Record<string, string>, requestConfig: {verb: string}}} HtmxDetail */
 
@@ -36,8 +38,12 @@ onHtmx("afterRequest", ({ elt, xhr, successful, requestConfig }) => {
 });
 
 document.addEventListener("submit", (event) => {
-  const question = event.submitter?.dataset.confirm ?? (event.target instanceof HTMLFormElement && event.target.dataset.confirm);
-  if (question && !confirm(question)) event.preventDefault();
+  const form = /** @type {HTMLFormElement} */ (event.target);
+  const question = event.submitter?.dataset.confirm ?? form.dataset.confirm;
+  if (form.ariaBusy || (question && !confirm(question))) event.preventDefault();
+  if (event.defaultPrevented || form.getAttribute("method") !== "post") return;
+  form.ariaBusy = "true";
+  setTimeout(() => (form.ariaBusy = null), LONGEST_WAIT_MS);
 });
 
 document.addEventListener("click", async ({ target }) => {
