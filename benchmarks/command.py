@@ -1,11 +1,10 @@
-"""Timing the facegold command from its start to its end, and reading a process's memory."""
+"""Timing the facegold command from its start to its end."""
 
 import subprocess
 import time
-from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.memory import resident_mb
 from tests.support.server import FACEGOLD, shared_environment
 
 
@@ -25,10 +24,3 @@ def run_facegold(*arguments: object) -> Cost:
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
     return Cost(time.perf_counter() - started, peak_mb)
-
-
-def resident_mb(process: int | str, field: str = "VmRSS") -> float:
-    """From Linux; 0 elsewhere, and for a process that has ended. The field VmHWM gives the peak."""
-    with suppress(OSError, IndexError):
-        return int(Path(f"/proc/{process}/status").read_text().split(f"{field}:")[1].split()[0]) / 1024
-    return 0

@@ -27,8 +27,8 @@ from annotator.vision.recording_files import RecordingFiles
 from annotator.vision.stills import ensure_stills
 from annotator.vision.track import read_track
 from annotator.vision.tracking import track_into
-from benchmarks.command import resident_mb
 from benchmarks.figure import SHARED, Figure, Peer
+from benchmarks.memory import resident_mb
 from tests.support.engines import mesh_folder, using_models
 
 SOURCE = SHARED / "data" / "videos" / "2015-10-15-15-14.avi"

@@ -20,7 +20,7 @@ from pathlib import Path
 
 from requests import Session
 
-from benchmarks.command import resident_mb
+from benchmarks.memory import resident_mb
 from benchmarks.figure import Figure
 from benchmarks.peers.label_studio import beside, if_installed
 from benchmarks.peers.label_studio_start import start_costs

@@ -4,7 +4,7 @@ import subprocess
 import time
 from typing import NamedTuple
 
-from benchmarks.command import resident_mb
+from benchmarks.memory import resident_mb
 from benchmarks.peers.label_studio import LabelStudio
 
 
