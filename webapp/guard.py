@@ -18,19 +18,19 @@ OPEN_WITHOUT_TWO_FACTOR = {
 }
 
 
-def _is_api(request: HttpRequest) -> bool:
+def is_api(request: HttpRequest) -> bool:
     return request.path_info.startswith("/api/")
 
 
 def _refusal(request: HttpRequest, status: int, cause: str) -> HttpResponse:
-    if _is_api(request):
+    if is_api(request):
         return JsonResponse({"detail": cause}, status=status)
     return render(request, "accounts/refused.html", {"cause": cause}, status=status)
 
 
 def _asker(request: HttpRequest) -> User | None:
     scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
-    if _is_api(request) and scheme.lower() == "bearer":
+    if is_api(request) and scheme.lower() == "bearer":
         token = request.api_token = accounts.live_token(secret.strip())  # type: ignore[attr-defined]
         return token.user if token else None
     if not isinstance(request.user, User):
@@ -47,7 +47,7 @@ def _too_often(request: HttpRequest, asker: User | None) -> HttpResponse | None:
     if asker:
         wait_s = rates.wait_s("account", asker.pk)
     else:
-        kind = "signing in" if request.method == "POST" and not _is_api(request) else "signed out"
+        kind = "signing in" if request.method == "POST" and not is_api(request) else "signed out"
         wait_s = rates.wait_s(kind, rates.client_address(request))
     if not wait_s:
         return None
@@ -59,7 +59,7 @@ def _too_often(request: HttpRequest, asker: User | None) -> HttpResponse | None:
 def _too_large(request: HttpRequest, asker: User | None) -> HttpResponse | None:
     """A page's CSRF check stores a posted file before anyone asks who sent it. The API asks first."""
     length = request.META.get("CONTENT_LENGTH") or ""
-    if _is_api(request) or not length.isdecimal():
+    if is_api(request) or not length.isdecimal():
         return None
     if not asker and int(length) > settings.MAX_SIGNED_OUT_BODY_BYTES:
         return _refusal(request, 413, "You are signed out, so that was not taken. Sign in and send it again.")
@@ -77,7 +77,7 @@ class Guard(MiddlewareMixin):
     def process_view(self, request: Any, *_: Any) -> HttpResponse | None:
         if not request.owes_two_factor or request.resolver_match.url_name in OPEN_WITHOUT_TWO_FACTOR:
             return None
-        if _is_api(request):
+        if is_api(request):
             # A tool takes a 403 as it does a 401: it keeps the edit and offers to sign in.
             return _refusal(
                 request, 403, "A study of yours requires two-factor codes. Sign in to set them up."

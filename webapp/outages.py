@@ -10,13 +10,14 @@ from django.template.loader import render_to_string
 from django.views import defaults
 
 from annotator.core.outages import DISK_FULL, outage_behind
+from webapp.guard import is_api
 
 
 def _explained(request: HttpRequest, error: BaseException | None) -> HttpResponse | None:
     if not (message := outage_behind(error)):
         return None
     status, title = (507, "The disk is full") if message == DISK_FULL else (503, "The database is away")
-    if request.path.startswith("/api/"):
+    if is_api(request):
         return JsonResponse({"detail": message}, status=status)
     if "HX-Request" in request.headers:
         return HttpResponse(message, status=status, content_type="text/plain; charset=utf-8")

@@ -4,6 +4,8 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import include, path
 from django.views.defaults import page_not_found
 
+from webapp.guard import is_api
+
 
 @login_not_required
 def healthz(request: HttpRequest) -> HttpResponse:
@@ -13,7 +15,7 @@ def healthz(request: HttpRequest) -> HttpResponse:
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    if request.path.startswith("/api/"):
+    if is_api(request):
         return JsonResponse({"detail": "There is no such route. /api/schema/ lists them."}, status=404)
     return page_not_found(request, exception)
 

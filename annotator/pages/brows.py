@@ -54,10 +54,8 @@ def eyebrows(request: HttpRequest, study_id: UUID) -> HttpResponse:
     # Jobs are read first, so that one that ends in between cannot leave the page without its result.
     refit = admin.study.jobs.filter(kind=Job.Kind.BROW_REFIT).last()
     suggesting = admin.study.jobs.filter(kind=Job.Kind.BROWS, state__in=Job.UNDER_WAY).exists()
-    setting, filters = (
-        BrowMethod.of(admin.study),
-        recording_filters(request, admin.study, admin.study.tasks.all()),
-    )
+    setting = BrowMethod.of(admin.study)
+    filters = recording_filters(request, admin.study, admin.study.tasks.all())
     context = {
         "member": admin,
         "tab": "eyebrows",

@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from annotator.access import scope
 from annotator.actions import covariates as actions
-from annotator.formats.tables import write_csv
+from annotator.formats.tables import EXCEL_ENCODING, write_csv
 from annotator.models import Covariate, Member, Participant, Recording
 from annotator.models.covariates import MAX_LENGTH
 from annotator.pages.deletions import offer_undo
@@ -97,4 +97,4 @@ def change(request: HttpRequest, participant_id: UUID) -> HttpResponse:
 def sheet(request: HttpRequest, study_id: UUID) -> HttpResponse:
     admin = scope.as_admin(request.user, study_id)
     write_csv(text := StringIO(newline=""), *covariate_sheet(admin.study))
-    return attachment(admin, text.getvalue().encode("utf-8-sig"), "covariates", "csv")
+    return attachment(admin, text.getvalue().encode(EXCEL_ENCODING), "covariates", "csv")

@@ -6,7 +6,6 @@ from uuid import UUID
 
 from django import forms
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.csrf import ensure_csrf_cookie
@@ -17,7 +16,7 @@ from annotator.actions.imports import discard_import, submit_import
 from annotator.core.errors import BadInput
 from annotator.core.file_names import FIELDS, MAX_PATTERN_GAPS, Pattern, pattern_from_example, pieces_of
 from annotator.models import Import
-from annotator.pages.forms import ROWS_PER_PAGE, posted
+from annotator.pages.forms import page_of_rows, posted
 
 
 class OptionsForm(forms.Form):
@@ -65,7 +64,7 @@ def _report_context(request: HttpRequest, report: dict[str, Any]) -> dict[str, A
         "report": report,
         # PostgreSQL does not keep the order of a JSON object.
         "counts": [(kind, report["counts"][kind]) for kind in KINDS if kind in report["counts"]],
-        "page": Paginator(lines, ROWS_PER_PAGE).get_page(request.GET.get("page")),
+        "page": page_of_rows(request, lines),
         "outcomes": list(dict.fromkeys(line["outcome"] for line in report["lines"])),
         "words": words if len(words) <= MAX_PATTERN_GAPS else [],
         "roles": FIELDS,

@@ -29,8 +29,8 @@ ACROSS_A_JOLT = 0.8
 STILL_PLAUSIBLE = 0.55
 # In frames. A search costs several times as much as following, so the frames between two are caught up on.
 SEARCH_EVERY = 5
-# Whoever has been gone this long has left the picture, and is looked for half as often.
-LONG_GONE = 10
+# Whoever has been gone this long has left the picture, and is looked for less often.
+LONG_GONE, LONG_GONE_SEARCH_EVERY = 10, 10
 SURVEY_EVERY = 15
 CHECK_EVERY = 6
 MUCH_LARGER = 2
@@ -81,7 +81,7 @@ class Follower:
         self._numbers = count()
         self._index = -1
         self._searched_index = 0
-        self._unsearched: deque[Pixels] = deque(maxlen=2 * SEARCH_EVERY - 1)
+        self._unsearched: deque[Pixels] = deque(maxlen=LONG_GONE_SEARCH_EVERY - 1)
         self._spare_views: Iterator[Window] = iter(())
         self._sightings: list[Sighting] = []
         self.crowded: set[int] = set()
@@ -131,7 +131,7 @@ class Follower:
         if main and main.in_view:
             return SURVEY_EVERY
         is_long_gone = main and self._index - main.last_frame_index > LONG_GONE
-        return 2 * SEARCH_EVERY if is_long_gone else SEARCH_EVERY
+        return LONG_GONE_SEARCH_EVERY if is_long_gone else SEARCH_EVERY
 
     def _in_view(self) -> list[Person]:
         return [person for person in self._people if person.in_view]

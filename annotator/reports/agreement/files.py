@@ -7,6 +7,7 @@ from typing import Any
 from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
 
+from annotator.formats.tables import EXCEL_ENCODING
 from annotator.reports.agreement.table import Table
 
 STYLES = ("css/base.css", "css/pages.css", "css/agreement.css")
@@ -18,7 +19,7 @@ def file_name(name: str, *, synthetic: bool) -> str:
 
 def csv_bytes(table: Table, *, synthetic: bool) -> bytes:
     table.write_csv(text := StringIO(newline=""), synthetic=synthetic)
-    return text.getvalue().encode("utf-8-sig")  # Without the mark, Excel misreads ± and accents.
+    return text.getvalue().encode(EXCEL_ENCODING)
 
 
 def standalone_page(heading: str, body: str, context: dict[str, Any]) -> bytes:
